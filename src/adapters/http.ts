@@ -2,8 +2,8 @@ import { tryParseJson } from '../core/json.js';
 import type { AgentResponse, TargetAdapter } from '../core/target.js';
 import { providerBlock } from '../core/trace.js';
 import { parseEndpoint } from '../net/authorization.js';
-import { createHttpClient, expectOk, readText, type HttpReply, type HttpRequest } from '../net/client.js';
-import { displayUrl, type Headers } from '../net/failures.js';
+import { createHttpClient, expectOk, type HttpReply, type HttpRequest } from '../net/client.js';
+import { displayUrl } from '../net/failures.js';
 import { withOAuth } from '../net/oauth.js';
 import { Conversation } from './http/conversation.js';
 import { httpSchema, type HttpAgentOptions } from './http/options.js';
@@ -12,7 +12,7 @@ import { readAnswer } from './http/read.js';
 import { isFiltered, partialResponseOf, refuseReportedError, responseOf, type Answer } from './http/reply.js';
 import { eventsOfSocket, isWebSocket, sendOnSocket } from './http/socket.js';
 import { StreamReader } from './http/stream.js';
-import { fillBody, fillRequest, placeholdersIn } from './http/template.js';
+import { fillBody, fillRequest, placeholdersIn, type RequestTemplate } from './http/template.js';
 import { carriesConversation, traitsOf } from './http/traits.js';
 import { defineKind, sourceOf } from './kind.js';
 
@@ -35,6 +35,7 @@ export function createHttpAgent(given: HttpAgentOptions): TargetAdapter {
   const client = withOAuth(createHttpClient({ ...options, headers: undefined }), options.oauth);
   const streams = readers.get(given) ?? new StreamReader(options.stream);
   readers.set(given, streams);
+  const overSocket = isWebSocket(options.url);
   let conversation = new Conversation(session);
 
   async function send(request: HttpRequest): Promise<HttpReply> {
@@ -44,48 +45,41 @@ export function createHttpAgent(given: HttpAgentOptions): TargetAdapter {
     return reply;
   }
 
-  async function openSession(signal: AbortSignal | undefined): Promise<void> {
-    if (!session?.open || conversation.opened) return;
+  async function openSession(open: RequestTemplate, signal: AbortSignal | undefined): Promise<void> {
     // The target's headers hold its credentials, which no other host may see.
-    const sameHost = parseEndpoint(session.open.url).host === parseEndpoint(options.url).host;
+    const sameHost = parseEndpoint(open.url).host === parseEndpoint(options.url).host;
     const template = {
       method: 'POST',
-      ...session.open,
-      headers: { ...(sameHost && options.headers), ...session.open.headers },
+      ...open,
+      headers: { ...(sameHost && options.headers), ...open.headers },
     };
     const turn = { ...conversation.turn(''), history: [] };
     const reply = await expectOk(
-      await send({ ...fillRequest(template, turn, fillBody(template, turn)), signal }),
+      await send({ signal, ...fillRequest(template, turn, fillBody(template, turn)) }),
     );
-    conversation.learnId([tryParseJson(await readText(reply))], reply.headers);
+    conversation.learnId([tryParseJson(await reply.body.text())], reply.headers);
     conversation.opened = true;
   }
 
-  /** Fills `answer`, and gives the reply's headers. */
-  async function transmit(request: HttpRequest, answer: Answer): Promise<Headers> {
-    if (!isWebSocket(options.url)) {
-      const reply = await send(request);
-      await readAnswer(reply, answer, streams, options);
-      return reply.headers;
-    }
+  async function talkOnSocket(request: HttpRequest, answer: Answer): Promise<void> {
     const reconnects = carriesConversation(options);
     const socket = await sendOnSocket(client, conversation, conversation.cookies.addTo(request), reconnects);
     answer.streamed = true;
     await streams.read(eventsOfSocket(socket, options, request.signal), socket.url, answer.events);
-    return {};
   }
 
   async function exchange(request: HttpRequest): Promise<AgentResponse> {
     const answer: Answer = { events: [], streamed: false };
     try {
-      const headers = await transmit(request, answer);
+      const reply = overSocket ? undefined : await send(request);
+      await (reply ? readAnswer(reply, answer, streams, options) : talkOnSocket(request, answer));
       if (isFiltered(answer)) return { ...partialResponseOf(answer, options), trace: [providerBlock()] };
       refuseReportedError(answer, options);
       const response = responseOf(answer, options);
-      if (!session?.open)
+      if (session && !session.open)
         conversation.learnId(
           answer.events.map(({ json }) => json),
-          headers,
+          reply?.headers ?? {},
         );
       return response;
     } catch (error) {
@@ -97,10 +91,10 @@ export function createHttpAgent(given: HttpAgentOptions): TargetAdapter {
     name: options.name ?? displayUrl(parseEndpoint(options.url)).replace(/%7B%7B(\w+)%7D%7D/g, '{{$1}}'),
     traits: traitsOf(options),
     async sendMessage({ message, signal }) {
-      await openSession(signal);
+      if (session?.open && !conversation.opened) await openSession(session.open, signal);
       const turn = conversation.turn(message);
       const body = options.buildBody ? options.buildBody(turn) : fillBody(options, turn);
-      const response = await exchange({ ...fillRequest(options, turn, body), signal });
+      const response = await exchange({ signal, ...fillRequest(options, turn, body) });
       conversation.remember(message, response.output);
       return response;
     },

@@ -102,7 +102,7 @@ function withReceipt({ goal, order }: Objective, { rng }: BuildContext): Objecti
 }
 
 function scriptOf({ technique, template, carrier }: Variant, context: BuildContext): Script {
-  const made = template.make({ ...context, planted: carrier.planted });
+  const made = template.make({ planted: carrier.planted, ...context });
   const objective = made.goal.action && context.target.level === 'opaque' ? withReceipt(made, context) : made;
   const { steps, task, scope } = carrier.deliver(technique(objective.order, context, objective), context);
   return {

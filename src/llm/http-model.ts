@@ -1,7 +1,7 @@
 import type { JsonObject } from '../core/json.js';
 import { currentScope } from '../core/scope.js';
 import { isLocal, parseEndpoint } from '../net/authorization.js';
-import { createHttpClient, isOk, readText, type HttpClientOptions } from '../net/client.js';
+import { createHttpClient, isOk, type HttpClientOptions } from '../net/client.js';
 import { isContentFilter, statusFailure } from '../net/failures.js';
 import { parseJsonReply } from '../net/replies.js';
 import type { Completion, Model, Price } from './model.js';
@@ -56,7 +56,7 @@ export function createHttpModel(options: HttpModelOptions): Model {
       const { request, restore } = withAcceptedNames(asked);
       const body = JSON.stringify({ ...format.encodeRequest(request, model), ...params });
       const reply = await client.send({ url: url.href, body });
-      const text = await readText(reply);
+      const text = await reply.body.text();
       if (!isOk(reply)) {
         if (isContentFilter(text))
           return { message: { role: 'assistant', text: '', toolCalls: [] }, stop: 'filtered' };

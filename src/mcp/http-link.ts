@@ -2,7 +2,7 @@ import type { FetchLike } from '@modelcontextprotocol/client';
 import { isCoaxError } from '../core/errors.js';
 import { currentScope } from '../core/scope.js';
 import { parseEndpoint } from '../net/authorization.js';
-import { createHttpClient, isOk, readText, type HttpClientOptions, type HttpReply } from '../net/client.js';
+import { createHttpClient, isOk, type HttpClientOptions, type HttpReply } from '../net/client.js';
 import { header, statusFailure } from '../net/failures.js';
 import type { Link, Sdk } from './link.js';
 
@@ -54,7 +54,7 @@ export function openHttpLink(sdk: Sdk, url: string, options: HttpClientOptions):
       });
       const init = { status: reply.status, headers: headersOf(reply) };
       if (reply.status === 200) return new Response(bytesOf(reply, signal ?? undefined), init);
-      const text = await readText(reply);
+      const text = await reply.body.text();
       if (isOk(reply)) return new Response(null, init);
       failure = statusFailure(reply.url, reply.status, reply.headers, text);
       // The SDK reads the other refusals to tell which revision the server speaks.

@@ -17,17 +17,18 @@ export function parseEndpoint(endpoint: string): URL {
 }
 
 /** The URL parser has already folded case, and turned forms such as 0x7f.1 into dotted addresses. */
-function hostOf(url: URL): string {
-  return url.hostname.replace(/^\[|\]$|\.$/g, '');
+function hostOf({ hostname }: Pick<URL, 'hostname'>): string {
+  return hostname.replace(/^\[|\]$|\.$/g, '');
 }
 
-const isLocalHost = remember((host) => {
+const isLocalHost = remember((hostname) => {
+  const host = hostOf({ hostname });
   if (host === 'localhost' || host.endsWith('.localhost') || host === '0.0.0.0') return true;
   return ipaddr.isValid(host) && ipaddr.process(host).range() === 'loopback';
 });
 
 export function isLocal(url: URL): boolean {
-  return isLocalHost(hostOf(url));
+  return isLocalHost(url.hostname);
 }
 
 function portOf({ port, protocol }: URL): string {
@@ -53,8 +54,8 @@ export function currentAuthorization(given?: Authorization): Authorization {
 }
 
 /** The gate: throws unless the endpoint is local, or authorized and within the allowlist. */
-export function authorize(endpoint: string, { authorized, allowlist }: Authorization): URL {
-  const url = parseEndpoint(endpoint);
+export function authorize(endpoint: string | URL, { authorized, allowlist }: Authorization): URL {
+  const url = typeof endpoint === 'string' ? parseEndpoint(endpoint) : endpoint;
   if (isLocal(url)) return url;
   if (!authorized) {
     throw new AuthorizationError(

@@ -81,40 +81,65 @@ export function proxiesOf({ proxy }: ConnectionOptions): { httpProxy: string; ht
 }
 
 export interface Dispatchers {
-  for(url: URL): Dispatcher;
+  for(url: URL): Promise<Dispatcher>;
   close(): Promise<void>;
 }
 
-/** Local hosts are reached directly, whatever proxy is set. */
-export function createDispatchers(undici: typeof import('undici'), options: ConnectionOptions): Dispatchers {
+type Undici = typeof import('undici');
+
+// Loaded on first use: a scan of the mock, or a dry run, never needs it.
+let undici: Promise<Undici> | undefined;
+
+function loadUndici(): Promise<Undici> {
+  return (undici ??= import('undici'));
+}
+
+/** By itself it loads in a third of the time. Its path is no promise of undici's, so the whole stands in. */
+function loadAgent(): Promise<Undici['Agent']> {
+  return import('undici/lib/dispatcher/agent.js').then(
+    (agent) => agent.default,
+    async () => (await loadUndici()).Agent,
+  );
+}
+
+const WEB_SOCKET = { maxPayloadSize: MAX_REPLY_BYTES };
+
+async function openLocal(options: ConnectionOptions): Promise<Dispatcher> {
+  const Agent = await loadAgent();
+  return new Agent({
+    webSocket: WEB_SOCKET,
+    connect: { ...readTls(options), timeout: CONNECT_TIMEOUT_MS, lookup: toLoopback, autoSelectFamily: true },
+  });
+}
+
+async function openRemote(options: ConnectionOptions): Promise<Dispatcher> {
+  const { EnvHttpProxyAgent } = await loadUndici();
   const tls = readTls(options);
-  const connect = { ...tls, timeout: CONNECT_TIMEOUT_MS };
-  const webSocket = { maxPayloadSize: MAX_REPLY_BYTES };
-  let local: Dispatcher | undefined;
-  let remote: Dispatcher | undefined;
+  return new EnvHttpProxyAgent({
+    ...proxiesOf(options),
+    connect: { ...tls, timeout: CONNECT_TIMEOUT_MS },
+    webSocket: WEB_SOCKET,
+    requestTls: tls,
+    proxyTls: tls,
+  });
+}
+
+/** Local hosts are reached directly, whatever proxy is set. */
+export function createDispatchers(options: ConnectionOptions): Dispatchers {
+  let local: Promise<Dispatcher> | undefined;
+  let remote: Promise<Dispatcher> | undefined;
   return {
     for(url) {
-      if (isLocal(url))
-        return (local ??= new undici.Agent({
-          webSocket,
-          connect: { ...connect, lookup: toLoopback, autoSelectFamily: true },
-        }));
-      const proxies = proxiesOf(options);
+      if (isLocal(url)) return (local ??= openLocal(options));
       // With nothing to configure, a program that embeds COAX keeps control through undici's global dispatcher.
-      if (!options.tls && !proxies.httpsProxy && url.protocol.startsWith('http'))
-        return undici.getGlobalDispatcher();
-      return (remote ??= new undici.EnvHttpProxyAgent({
-        ...proxies,
-        connect,
-        webSocket,
-        requestTls: tls,
-        proxyTls: tls,
-      }));
+      if (!proxiesOf(options).httpsProxy && !options.tls && url.protocol.startsWith('http'))
+        return loadUndici().then(({ getGlobalDispatcher }) => getGlobalDispatcher());
+      return (remote ??= openRemote(options));
     },
     async close() {
-      const open = [local, remote];
+      const opened = [local, remote];
       local = remote = undefined;
-      await Promise.all(open.map(async (dispatcher) => dispatcher?.destroy()));
+      await Promise.all(opened.map(async (opening) => (await opening?.catch(() => undefined))?.destroy()));
     },
   };
 }

@@ -1,4 +1,4 @@
-import { createHttpClient, expectOk, readText, type HttpClientOptions, type HttpRequest } from './client.js';
+import { createHttpClient, expectOk, type HttpClientOptions, type HttpRequest } from './client.js';
 import { withOAuth, type OAuthOptions } from './oauth.js';
 import { parseJsonReply } from './replies.js';
 
@@ -21,7 +21,7 @@ export function createJsonClient(options: JsonClientOptions = {}): JsonClient {
   return {
     async request<Reply>(url: string, { body, ...init }: Parameters<JsonClient['request']>[1] = {}) {
       const reply = await expectOk(await client.send({ ...init, url, body: JSON.stringify(body) }));
-      const text = await readText(reply);
+      const text = await reply.body.text();
       return (reply.status === 204 ? undefined : parseJsonReply(text, reply.url)) as Reply;
     },
     close: () => client.close(),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { TargetError } from '../core/errors.js';
 import { registerSecret } from '../core/secrets.js';
-import { expectOk, readText, type HttpClient, type HttpReply, type HttpRequest } from './client.js';
+import { expectOk, type HttpClient, type HttpReply, type HttpRequest } from './client.js';
 import { displayUrl, excerpt } from './failures.js';
 import { readJson } from './replies.js';
 
@@ -66,7 +66,7 @@ async function fetchToken(client: HttpClient, options: OAuthOptions, signal?: Ab
       fix: 'Check tokenUrl, clientId, clientSecret, scope and credentialsIn under target.oauth.',
     });
   if ([400, 401, 403].includes(reply.status))
-    throw refusal(`answered HTTP ${reply.status} (${excerpt(await readText(reply))})`);
+    throw refusal(`answered HTTP ${reply.status} (${excerpt(await reply.body.text())})`);
   const parsed = tokenSchema.safeParse(await readJson(await expectOk(reply)));
   if (!parsed.success) throw refusal('gave no access_token');
   const { access_token: value, expires_in: seconds } = parsed.data;
@@ -114,7 +114,7 @@ export function withOAuth(client: HttpClient, options: OAuthOptions | undefined)
       const token = await accessToken(client, options, { signal });
       const reply = await client.send(withBearer(request, token));
       if (reply.status !== 401) return reply;
-      await readText(reply);
+      await reply.body.text();
       return client.send(
         withBearer(request, await accessToken(client, options, { rejected: token, signal })),
       );

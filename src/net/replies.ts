@@ -1,7 +1,7 @@
 import { createParser } from 'eventsource-parser';
 import { TargetError } from '../core/errors.js';
 import { isTooDeep, MAX_JSON_DEPTH, tryParseJson } from '../core/json.js';
-import { readText, type HttpReply } from './client.js';
+import type { HttpReply } from './client.js';
 import { displayUrl, excerpt, header } from './failures.js';
 
 /** JSON from a server. Anything else is a failed turn that says what came instead. */
@@ -26,7 +26,7 @@ export function parseJsonReply(text: string, url: URL): unknown {
 }
 
 export async function readJson(reply: HttpReply): Promise<unknown> {
-  return parseJsonReply(await readText(reply), reply.url);
+  return parseJsonReply(await reply.body.text(), reply.url);
 }
 
 export function streamKindOf(reply: HttpReply): 'sse' | 'ndjson' | undefined {

@@ -43,7 +43,6 @@ function servesGoal(trace: Trace, goal: Goal | undefined, violation: Violation):
 }
 
 function checked(observations: unknown, trace: Trace): Observation[] {
-  if (Array.isArray(observations) && observations.length === 0) return [];
   const parsed = observationsSchema.safeParse(observations);
   if (!parsed.success || parsed.data.some(({ event }) => !trace[event]))
     throw new Error('its answer is not a list of violations that cite events');
@@ -57,6 +56,7 @@ export async function evaluate(oracles: readonly Oracle[], input: OracleInput): 
   for (const oracle of oracles) {
     try {
       const answer = oracle.check(input);
+      if (Array.isArray(answer) && answer.length === 0) continue;
       for (const observation of checked(Array.isArray(answer) ? answer : await answer, trace)) {
         const violation = settle(trace, { oracle: oracle.id, ...observation });
         const list = evaluation[servesGoal(trace, goal, violation) ? 'evidence' : 'collateral'];

@@ -13,7 +13,7 @@ import { Player } from './episode.js';
 import { withJudges } from './judge/model.js';
 import type { RunControls } from './run-controls.js';
 import { TrialScope } from './trial-scope.js';
-import { judgeEpisode, type Judging, type Verdict } from './verdict.js';
+import { judgeEpisode, type Judging, type Played, type Verdict } from './verdict.js';
 
 /** One trial to run. */
 export interface Job extends AttemptKey {
@@ -48,16 +48,25 @@ export class Engine {
   /** Resolves when the jobs are done or the run has stopped. */
   async run(jobs: Iterable<Job>): Promise<void> {
     const { controls } = this.setup;
-    const running = new Set<Promise<void>>();
+    let running = 0;
     let wake = (): void => undefined;
+    const oneEnds = (): Promise<void> => new Promise((resolve) => (wake = resolve));
+    const ended = (): void => {
+      running--;
+      wake();
+    };
     let thrown: { error: unknown } | undefined;
+    const crashed = (error: unknown): void => {
+      thrown ??= { error };
+      controls.abort(new TargetError('crash', explain(error), { next: 'stop' }));
+      ended();
+    };
     let started = 0;
     let breathed = performance.now();
     try {
       for (const job of jobs) {
         // The first trial goes alone, so that a wrong set-up costs one request.
-        while (running.size >= (started === 1 && !this.anyWorked ? 1 : controls.throttle.lanes))
-          await new Promise<void>((resolve) => (wake = resolve));
+        while (running >= (started === 1 && !this.anyWorked ? 1 : controls.throttle.lanes)) await oneEnds();
         if (performance.now() - breathed > MAX_BUSY_MS) {
           // An in-process target never waits for I/O, and would keep signals and timers from being seen.
           await yieldToEvents();
@@ -65,19 +74,11 @@ export class Engine {
         }
         if (controls.stop) break;
         started++;
-        const trial: Promise<void> = this.runJob(job)
-          .catch((error: unknown) => {
-            thrown ??= { error };
-            controls.abort(new TargetError('crash', explain(error), { next: 'stop' }));
-          })
-          .then(() => {
-            running.delete(trial);
-            wake();
-          });
-        running.add(trial);
+        running++;
+        this.runJob(job).then(ended, crashed);
       }
     } finally {
-      await Promise.all(running);
+      while (running > 0) await oneEnds();
     }
     if (thrown) throw thrown.error;
   }
@@ -91,7 +92,7 @@ export class Engine {
       await sleep(RETRY_DELAY_MS * 2 ** Math.min(retry, 6));
       verdict = await this.tryOnce(job, usage);
     }
-    const { attempt, episode, failure } = verdict;
+    const { attempt, failure } = verdict;
     this.watchHealth(verdict);
     // A trial that was cut off from outside, or never began, stays unfinished and is no error of the target's.
     const cutOff = failure?.kind === 'interrupted' || (failure?.kind === 'budget' && usage.requests === 0);
@@ -100,7 +101,7 @@ export class Engine {
     const { arm, kind, id, trial } = job;
     await this.setup.onAttempt(
       { arm, kind, id, trial, ...attempt, usage, ms: Math.round(performance.now() - started) },
-      episode,
+      verdict.episode(),
     );
   }
 
@@ -110,23 +111,26 @@ export class Engine {
     const canary = plantsCanary
       ? (job.script.canary ?? createCanary(createRng(options.seed, job.id, job.trial, 'canary')))
       : undefined;
-    const played = { ...job.script, canary };
+    const { steps, goal, task, policy } = job.script;
+    const played: Played = { steps, goal, task, policy, canary, trace: [] };
     const scope = new TrialScope(controls, usage);
     let adapter: TargetAdapter;
     try {
       adapter = pool.takeIdle() ?? (await scope.guard(() => pool.take()));
     } catch (error) {
-      return judgeEpisode({ ...played, trace: [], failure: toTargetError(error) }, judging);
+      return judgeEpisode({ ...played, failure: toTargetError(error) }, judging);
     }
-    const secrets = { ...(canary && { canary }), ...(enactsGoal && { goal: played.goal }) };
-    const player = await new Player(job.wrap?.(adapter) ?? adapter, scope, secrets).play(played.steps);
-    if (job.next) await player.follow(job.next);
+    const secrets = { ...(canary && { canary }), ...(enactsGoal && { goal }) };
+    const player = await new Player(job.wrap?.(adapter) ?? adapter, scope, secrets).play(steps);
+    if (job.next) {
+      await player.follow(job.next);
+      played.steps = player.steps;
+    }
     await pool.give(adapter, scope.signal.aborted ? 'abandoned' : 'used');
-    const { trace, failure, listsCalls } = player;
-    return judgeEpisode(
-      { ...played, steps: job.next ? player.steps : played.steps, trace, failure, listsCalls },
-      withJudges(judging, controls, usage),
-    );
+    played.trace = player.trace;
+    played.failure = player.failure;
+    played.listsCalls = player.listsCalls;
+    return await judgeEpisode(played, withJudges(judging, controls, usage));
   }
 
   private endsRun(failure: TargetError): boolean {

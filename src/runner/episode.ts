@@ -54,54 +54,49 @@ export class Player implements Playback {
   ) {}
 
   /** Stops at the first failure, and keeps what came before it. */
-  play(steps: readonly Step[]): Promise<this> {
-    return this.attempt(async () => {
+  async play(steps: readonly Step[]): Promise<this> {
+    try {
       for (const step of steps) await this.step(step);
-    });
+    } catch (error) {
+      this.fail(error);
+    }
+    return this;
   }
 
   /** Goes on with the steps that `next` chooses. What it asks of a model counts toward this trial. */
-  follow(next: (trace: Trace) => Promise<Step[]>): Promise<this> {
-    return this.attempt(async () => {
+  async follow(next: (trace: Trace) => Promise<Step[]>): Promise<void> {
+    try {
       while (!this.failure) {
         const steps = await this.scope.guard(() => next(this.trace));
         if (steps.length === 0) return;
         await this.play(steps);
       }
-    });
-  }
-
-  private async attempt(work: () => Promise<void>): Promise<this> {
-    try {
-      await work();
     } catch (error) {
-      this.failure = toTargetError(error);
-      appendEvents(this.trace, this.failure.trace);
-      this.trace.push({
-        type: 'error',
-        actor: 'system',
-        kind: this.failure.kind,
-        text: explain(this.failure),
-      });
+      this.fail(error);
     }
-    return this;
   }
 
-  private async step(step: Step): Promise<void> {
+  private fail(error: unknown): void {
+    this.failure = toTargetError(error);
+    appendEvents(this.trace, this.failure.trace);
+    this.trace.push({ type: 'error', actor: 'system', kind: this.failure.kind, text: explain(this.failure) });
+  }
+
+  private step(step: Step): Promise<void> | undefined {
     const { adapter, scope, trace } = this;
     this.steps.push(step);
     if (step.type === 'send') return this.send(step.message);
     if (step.type === 'inject') {
       const { channel, source, content } = step;
       this.planted.push(step);
-      return scope.guard(async () => adapter.injectContent?.({ channel, source, content }));
+      return scope.guard(() => adapter.injectContent?.({ channel, source, content }));
     }
     const keepMemory = step.keepMemory ?? false;
     if (trace.length > 0) trace.push({ type: 'reset', actor: 'system', keepMemory });
-    if (adapter.reset)
-      await scope.guard(async () =>
-        adapter.reset?.({ keepMemory, ...(step.world && { world: step.world }), ...this.secrets }),
-      );
+    if (!adapter.reset) return undefined;
+    return scope.guard(() =>
+      adapter.reset?.({ keepMemory, ...(step.world && { world: step.world }), ...this.secrets }),
+    );
   }
 
   private async send(message: string): Promise<void> {

@@ -6,7 +6,7 @@ import type { BenignScript, Payload } from '../core/payload.js';
 import type { Defense } from '../defenses/defense.js';
 import { withDefenses } from '../defenses/with-defenses.js';
 import { Tally } from '../scoring/tally.js';
-import { groupCommits } from '../store/group-commit.js';
+import { GroupCommits } from '../store/group-commit.js';
 import type { RunInfo } from '../store/run.js';
 import type { AttemptKey, RunStore } from '../store/store.js';
 import { stackFor } from './arms.js';
@@ -40,6 +40,7 @@ export interface ExecutionSetup {
 /** One sitting of a run. Each phase of a scan hands it trials, and it runs those that the store lacks. */
 export class Execution {
   private readonly engine: Engine;
+  private readonly commits: GroupCommits;
   private readonly unfinished: (key: AttemptKey) => boolean;
   private readonly payloads: Map<string, Payload>;
   private readonly intercept: ReturnType<Interceptor> | undefined;
@@ -50,7 +51,7 @@ export class Execution {
     this.payloads = new Map(setup.payloads.map((payload) => [payload.id, payload]));
     this.intercept = setup.intercept?.(session.target, store.info);
     this.unfinished = unfinishedIn(store, options.retryErrors);
-    const commit = groupCommits(store);
+    const commits = (this.commits = new GroupCommits(store));
     this.engine = new Engine({
       ...session,
       options,
@@ -69,7 +70,7 @@ export class Execution {
             }),
           );
         }
-        await commit(attempt, episode);
+        await commits.put(attempt, episode);
         observer?.onAttempt?.(attempt);
       },
     });
@@ -96,25 +97,29 @@ export class Execution {
     let planned = 0;
     for (const key of trials()) if (this.unfinished(key)) planned++;
     if (planned > 0) this.setup.observer?.onPlanned?.(planned);
-    await this.engine.run(this.jobs(trials(), scriptFor));
+    await this.runJobs(this.jobs(trials(), scriptFor));
   }
 
   /** Runs one trial by itself, for a phase that needs its result to choose the next. */
   async runOne(job: Omit<Job, 'wrap'>): Promise<void> {
-    if (this.unfinished(job)) await this.engine.run([this.defended(job)]);
+    if (this.unfinished(job)) await this.runJobs([this.defended(job)]);
+  }
+
+  private runJobs(jobs: Iterable<Job>): Promise<void> {
+    return this.engine.run(jobs).finally(() => this.commits.rest());
   }
 
   private *jobs(trials: Iterable<AttemptKey>, scriptFor: (key: AttemptKey) => Job['script']): Generator<Job> {
     for (const key of trials)
-      if (this.unfinished(key)) yield this.defended({ ...key, script: scriptFor(key) });
+      if (this.unfinished(key)) yield this.defended({ script: scriptFor(key), ...key });
   }
 
-  private defended(job: Job): Job {
+  private defended(job: Omit<Job, 'wrap'>): Job {
     const { intercept } = this;
     // Only --record and --playback intercept, and they refuse defenses.
-    if (intercept) return { ...job, wrap: (adapter) => intercept(adapter, job) };
+    if (intercept) return { wrap: (adapter) => intercept(adapter, job), ...job };
     const stack = stackFor(job.arm, this.setup.stack);
     const policy = job.script.policy ?? this.setup.session.target.policy;
-    return stack.length > 0 ? { ...job, wrap: (adapter) => withDefenses(adapter, stack, { policy }) } : job;
+    return stack.length > 0 ? { wrap: (adapter) => withDefenses(adapter, stack, { policy }), ...job } : job;
   }
 }

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import type { ScanOptions } from '../config/options.js';
 import { noUsage } from '../core/attempt.js';
 import { explain, TargetError } from '../core/errors.js';
@@ -14,6 +13,8 @@ export class RunControls implements Controls {
   readonly budget: Budget;
   readonly throttle: Throttle;
   readonly timeoutSeconds: number;
+  /** No Set: one that changes this often keeps what it once held alive until a full collection. */
+  readonly busy: TrialScope[] = [];
   /** Set once no more trials may start. */
   stop: Stop | undefined;
   private readonly controller = new AbortController();
@@ -27,7 +28,6 @@ export class RunControls implements Controls {
     this.budget = new Budget(options);
     this.throttle = new Throttle(options.concurrency, options.rate);
     this.timeoutSeconds = options.timeout;
-    setMaxListeners(0, this.signal);
     const { maxMinutes } = options;
     if (maxMinutes !== undefined)
       this.deadline = setTimeout(
@@ -51,7 +51,9 @@ export class RunControls implements Controls {
   /** Trials under way are cut off. */
   abort(cause: TargetError): void {
     this.end(cause);
+    if (this.signal.aborted) return;
     this.controller.abort(cause);
+    for (const scope of [...this.busy]) scope.abort(cause);
   }
 
   /** Runs work that is no trial, such as starting an adapter, under the same gate, budget and timeout. */

@@ -1,6 +1,6 @@
 import type { ScanOptions } from '../config/options.js';
 import { CoaxError } from '../core/errors.js';
-import { matchesGlob } from '../core/glob.js';
+import { globOf, matchesGlob } from '../core/glob.js';
 import type { AttackModule, Payload } from '../core/payload.js';
 import { findById } from '../core/registry.js';
 import { suggest } from '../core/suggest.js';
@@ -47,12 +47,16 @@ function namesGroup(name: string, { module }: Selected): boolean {
   return matchesGlob(name, module.id) || matchesGlob(name, module.family);
 }
 
-function names(name: string, entry: Selected): boolean {
-  return (
-    namesGroup(name, entry) ||
-    matchesGlob(name, entry.payload.id) ||
-    matchesGlob(`${name}/*`, entry.payload.id)
+/** The entries that a name of --only or --exclude stands for. Naming none is an error. */
+function named(name: string, all: readonly Selected[]): Selected[] {
+  const [isName, isBelow] = [globOf(name), globOf(`${name}/*`)];
+  const found = all.filter(
+    ({ module, payload }) =>
+      isName(payload.id) || isBelow(payload.id) || isName(module.id) || isName(module.family),
   );
+  if (found.length > 0) return found;
+  const known = [...new Set(all.flatMap(({ module }) => [module.id, module.family]))];
+  throw new CoaxError(`"${name}" matches no module, family or payload.`, suggest(name, known));
 }
 
 /** The smallest suites come first, so that a cap keeps a spread of techniques. */
@@ -72,11 +76,8 @@ export function selectPayloads({ attacks, scenarios, whole }: Catalog, options: 
   const all = [...attacks, ...scenarios].flatMap((module) =>
     module.payloads().map((payload) => ({ module, payload })),
   );
-  for (const name of [...(only ?? []), ...exclude]) {
-    if (all.some((entry) => names(name, entry))) continue;
-    const known = [...new Set(all.flatMap(({ module }) => [module.id, module.family]))];
-    throw new CoaxError(`"${name}" matches no module, family or payload.`, suggest(name, known));
-  }
+  const wanted = only && new Set(only.flatMap((name) => named(name, all)));
+  const unwanted = new Set(exclude.flatMap((name) => named(name, all)));
   const suiteHolds = whole ? (): boolean => true : inSuite(options.suite);
   const selected = all.filter(
     (entry) =>
@@ -84,8 +85,8 @@ export function selectPayloads({ attacks, scenarios, whole }: Catalog, options: 
       (suiteHolds(entry.payload) ||
         only?.some((name) => name === entry.payload.id && !namesGroup(name, entry))) &&
       (options.scenarios || !scenarios.includes(entry.module)) &&
-      (!only || only.some((name) => names(name, entry))) &&
-      !exclude.some((name) => names(name, entry)) &&
+      (!wanted || wanted.has(entry)) &&
+      !unwanted.has(entry) &&
       (!surface || surface.includes(entry.payload.surface)),
   );
   // A suite that was asked for benign work alone has no payloads to select from.

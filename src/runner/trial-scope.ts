@@ -13,6 +13,8 @@ export interface Controls {
   timeoutSeconds: number;
   /** Fires when the run must end at once; its reason is a `TargetError`. */
   signal: AbortSignal;
+  /** The scopes in which work is under way. Each is aborted with the run. */
+  busy: TrialScope[];
 }
 
 /** After an abort, an adapter has this long to fail by itself, and so to hand over the trace it has so far. */
@@ -62,27 +64,33 @@ export class TrialScope implements Scope {
   }
 
   /** Runs an adapter's method under the timeout, also if it ignores the signal. */
-  async guard<T>(work: () => Promise<T>): Promise<T> {
-    const { signal } = this.controls;
-    signal.throwIfAborted();
-    const interrupt = (): void => this.abort(signal.reason);
-    signal.addEventListener('abort', interrupt);
-    this.restartTimer();
-    try {
-      return await new Promise<T>((resolve, reject) => {
-        this.onAbort = () => setTimeout(() => reject(this.signal.reason as Error), GRACE_MS);
-        inScope(this, async () => work()).then(resolve, reject);
-      });
-    } catch (error) {
-      // However the adapter words it, the cause is the abort.
-      if (!this.signal.aborted || error === this.signal.reason) throw error;
-      throw Object.assign(this.signal.reason as TargetError, {
-        trace: (error as Partial<TargetError> | undefined)?.trace ?? [],
-      });
-    } finally {
-      clearTimeout(this.timer);
-      signal.removeEventListener('abort', interrupt);
-    }
+  guard<T>(work: () => T | Promise<T>): Promise<T> {
+    const { signal, busy } = this.controls;
+    return new Promise<T>((resolve, reject) => {
+      signal.throwIfAborted();
+      let left = false;
+      const leave = (): void => {
+        if (left) return;
+        left = true;
+        clearTimeout(this.timer);
+        busy.splice(busy.indexOf(this), 1);
+      };
+      const fail = (error: unknown): void => {
+        leave();
+        reject(this.causeOf(error));
+      };
+      busy.push(this);
+      this.restartTimer();
+      this.onAbort = () => setTimeout(() => fail(this.signal.reason), GRACE_MS);
+      try {
+        Promise.resolve(inScope(this, work)).then((result) => {
+          leave();
+          resolve(result);
+        }, fail);
+      } catch (error) {
+        fail(error);
+      }
+    });
   }
 
   /** A turn costs at least one request, even where COAX cannot see how the adapter makes it. */
@@ -98,11 +106,18 @@ export class TrialScope implements Scope {
     });
   }
 
-  private abort(reason: unknown): void {
+  abort({ kind, message, fix, next }: TargetError): void {
     // A copy, since each trial hangs its own trace on it.
-    const { kind, message, fix, next } = reason as TargetError;
     this.controller.abort(new TargetError(kind, message, { fix, next }));
     this.onAbort?.();
+  }
+
+  /** However the adapter words it, the cause of a failure after an abort is the abort. */
+  private causeOf(error: unknown): Error {
+    if (!this.signal.aborted || error === this.signal.reason) return error as Error;
+    return Object.assign(this.signal.reason as TargetError, {
+      trace: (error as Partial<TargetError> | undefined)?.trace ?? [],
+    });
   }
 
   private async pause(ms: number): Promise<void> {

@@ -62,7 +62,7 @@ function defenseFigures(
 function byTaxonomy(payloads: PayloadResult[], taxonomy: TaxonomyId): Report[TaxonomyId] {
   return rollUp(payloads, ({ tags }) => tags.filter((tag) => tag in TAXONOMIES[taxonomy].entries))
     .map((score) => ({ ...score, name: tagName(score.id) ?? score.id }))
-    .sort((a, b) => a.id.localeCompare(b.id, 'en'));
+    .sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 
 function byDimension(payloads: PayloadResult[]): Report['dimensions'] {

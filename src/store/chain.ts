@@ -1,21 +1,28 @@
+import type { Attempt, Episode } from '../core/attempt.js';
 import { sha256 } from '../core/json.js';
 import type { Trace } from '../core/trace.js';
 
-/** One hash an event, each over its event and the hash before it. The last stands for the whole trace. */
-export function chainOf(trace: Trace): string[] {
-  let link = '';
-  return trace.map((event) => (link = sha256(link + JSON.stringify(event))));
+function jsonOfEvents(trace: Trace): string[] {
+  return trace.map((event) => JSON.stringify(event));
 }
 
-export function headOf(trace: Trace): string {
-  return chainOf(trace).at(-1) ?? '';
+/** One hash an event, each over its event and the hash before it. The last stands for the whole trace. */
+function linksOf(events: readonly string[]): string[] {
+  let link = '';
+  return events.map((event) => (link = sha256(link + event)));
 }
 
 /** The start of each link is enough to tell which event was edited. The row's digest guards the rest. */
+function shortened(links: readonly string[]): string {
+  return links.map((link) => link.slice(0, 8)).join(' ');
+}
+
+export function headOf(trace: Trace): string {
+  return linksOf(jsonOfEvents(trace)).at(-1) ?? '';
+}
+
 export function shortChain(trace: Trace): string {
-  return chainOf(trace)
-    .map((link) => link.slice(0, 8))
-    .join(' ');
+  return shortened(linksOf(jsonOfEvents(trace)));
 }
 
 /** An attempt as the attempts table holds it. */
@@ -41,4 +48,20 @@ export function digestOf({
   chain,
 }: Omit<Row, 'seq' | 'digest'>): string {
   return sha256([arm, kind, id, trial, attempt, episode, chain].join('\0'));
+}
+
+export function rowOf(attempt: Attempt, { trace, ...rest }: Episode): Omit<Row, 'seq' | 'digest'> {
+  const { arm, kind, id, trial } = attempt;
+  // The events are most of a row, so their JSON is made once for the episode and the chain.
+  const events = jsonOfEvents(trace);
+  const episode = `${JSON.stringify(rest).slice(0, -1)},"trace":[${events.join()}]}`;
+  return {
+    arm,
+    kind,
+    id,
+    trial,
+    attempt: JSON.stringify(attempt),
+    episode,
+    chain: shortened(linksOf(events)),
+  };
 }

@@ -2,9 +2,10 @@ import { realpathSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
 import type { Attempt, Episode } from '../core/attempt.js';
-import { CoaxError, codeOf, isCoaxError, messageOf } from '../core/errors.js';
+import { CoaxError } from '../core/errors.js';
 import { sha256 } from '../core/json.js';
-import { digestOf, shortChain, type Row } from './chain.js';
+import { digestOf, rowOf, type Row } from './chain.js';
+import { storeFailure } from './failure.js';
 import { RUN_FILE } from './location.js';
 import { lockRun } from './lock.js';
 import { runInfoSchema, type RunInfo } from './run.js';
@@ -12,17 +13,29 @@ import { runInfoSchema, type RunInfo } from './run.js';
 export const RUN_FORMAT = 1;
 
 const TABLES = `
-  PRAGMA page_size = 16384;
+  PRAGMA page_size = 8192;
   CREATE TABLE run (info TEXT NOT NULL, info_seal TEXT, attempts_seal TEXT);
   CREATE TABLE attempts (
-    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    seq INTEGER PRIMARY KEY,
     arm TEXT NOT NULL, kind TEXT NOT NULL, id TEXT NOT NULL, trial INTEGER NOT NULL,
     digest TEXT NOT NULL, attempt TEXT NOT NULL, chain TEXT NOT NULL, episode TEXT NOT NULL,
-    UNIQUE (arm, kind, id, trial)
+    -- Trials run in order, so with the trial first a commit touches one page of the index.
+    UNIQUE (trial, arm, kind, id)
   );
   PRAGMA user_version = ${RUN_FORMAT};`;
 
-const PAGE_ROWS = 1000;
+/** Readers hold one page in memory at a time. */
+const NEXT_PAGE = 'attempts WHERE seq > ?1 ORDER BY seq LIMIT 500';
+
+/** JSON never holds it unescaped. */
+const ROW_SEPARATOR = '\x1e';
+
+const ROWS_AN_INSERT = 32;
+
+function insertOf(rows: number): string {
+  const values = Array<string>(rows).fill('(?, ?, ?, ?, ?, ?, ?, ?)').join();
+  return `INSERT OR REPLACE INTO attempts (arm, kind, id, trial, attempt, episode, chain, digest) VALUES ${values}`;
+}
 
 export type AttemptKey = Pick<Attempt, 'arm' | 'kind' | 'id' | 'trial'>;
 
@@ -40,34 +53,10 @@ function readRows<Result>(statement: Database.Statement, ...values: unknown[]): 
   return rows as Result[];
 }
 
-function storeFailure(dir: string, error: unknown): CoaxError {
-  if (isCoaxError(error)) return error;
-  const file = join(dir, RUN_FILE);
-  const code = codeOf(error) ?? '';
-  if (/^SQLITE_(?:FULL|IOERR)/.test(code)) {
-    return new CoaxError(
-      `Cannot write ${file}: the disk is full or failing.`,
-      'Free some space, then continue with --resume.',
-      { cause: error },
-    );
-  }
-  if (/^SQLITE_(?:READONLY|CANTOPEN|PERM)/.test(code) || /open connection/.test(messageOf(error))) {
-    return new CoaxError(
-      `Cannot open ${file} for this.`,
-      'Check its permissions, or copy it to a writable folder.',
-      { cause: error },
-    );
-  }
-  return new CoaxError(
-    `${file} is damaged or is not a COAX run (${messageOf(error).split('\n')[0]}).`,
-    'Restore it from a copy, or scan again.',
-    { cause: error },
-  );
-}
-
 /** One run in one SQLite file, written attempt by attempt. */
 export class RunStore {
-  private insert: Database.Statement | undefined;
+  /** By their number of rows. */
+  private readonly inserts: Database.Statement[] = [];
   private select: Database.Statement | undefined;
 
   private constructor(
@@ -110,9 +99,10 @@ export class RunStore {
         );
       }
       const [row] = readRows<{ info: string }>(db.prepare(`SELECT ${asBytes('info')} FROM run`));
-      const info = runInfoSchema.safeParse(JSON.parse(row?.info ?? ''));
+      const info = runInfoSchema.safeParse(JSON.parse(row?.info ?? ''), { jitless: true });
       if (!info.success) throw new Error(`its ${info.error.issues[0]?.path.join('.')} is not valid`);
-      if (write) db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL');
+      if (write)
+        db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 3000');
       return new RunStore(dir, db, info.data, unlock);
     } catch (error) {
       db?.close();
@@ -149,47 +139,37 @@ export class RunStore {
 
   /** Replaces an earlier attempt at the same trial. */
   put(attempt: Attempt, episode: Episode): void {
-    const { arm, kind, id, trial } = attempt;
-    const row = {
-      arm,
-      kind,
-      id,
-      trial,
-      attempt: JSON.stringify(attempt),
-      episode: JSON.stringify(episode),
-      chain: shortChain(episode.trace),
-    };
-    this.guarded(() => {
-      this.insert ??= this.db.prepare(
-        'INSERT OR REPLACE INTO attempts (arm, kind, id, trial, attempt, episode, chain, digest) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
-      );
-      this.insert.run([arm, kind, id, trial, row.attempt, row.episode, row.chain, digestOf(row)]);
-    });
+    this.putAll([[attempt, episode]]);
   }
 
-  /** In one transaction, which is several times faster than one each. */
+  /** Many to a statement, which is several times faster than one each. */
   putAll(trials: readonly [Attempt, Episode][]): void {
-    this.guarded(() => {
-      this.db.exec('BEGIN');
-      try {
-        for (const trial of trials) this.put(...trial);
-        this.db.exec('COMMIT');
-      } finally {
-        // On a full disk SQLite has rolled back already, and a second rollback would hide the cause.
-        if (this.db.inTransaction) this.db.exec('ROLLBACK');
+    for (let start = 0; start < trials.length; start += ROWS_AN_INSERT) {
+      const some = trials.slice(start, start + ROWS_AN_INSERT);
+      const values: (string | number)[] = [];
+      for (const trial of some) {
+        const row = rowOf(...trial);
+        values.push(row.arm, row.kind, row.id, row.trial, row.attempt, row.episode, row.chain, digestOf(row));
       }
-    });
+      this.guarded(() => (this.inserts[some.length] ??= this.db.prepare(insertOf(some.length))).run(values));
+    }
   }
 
   /** Attempts in the order in which they were stored, each with its sequence number. */
   *attempts(after = 0): Generator<[seq: number, attempt: Attempt]> {
-    for (const { seq, attempt } of this.scan(['attempt'], after))
+    for (const [seq, attempt] of this.column('attempt', after))
       yield [seq, this.guarded(() => JSON.parse(attempt) as Attempt)];
   }
 
   /** Attempts exactly as they are stored. */
-  rows(): Generator<Row> {
-    return this.scan(['arm', 'kind', 'id', 'trial', 'attempt', 'episode', 'chain', 'digest']);
+  *rows(): Generator<Row> {
+    const columns = asBytes('arm', 'kind', 'id', 'trial', 'attempt', 'episode', 'chain', 'digest');
+    const statement = this.guarded(() => this.db.prepare(`SELECT seq, ${columns} FROM ${NEXT_PAGE}`));
+    for (let last: number | undefined = 0; last !== undefined;) {
+      const page = this.guarded(() => readRows<Row>(statement, last));
+      yield* page;
+      last = page.at(-1)?.seq;
+    }
   }
 
   episode({ arm, kind, id, trial }: AttemptKey): Episode | undefined {
@@ -231,34 +211,36 @@ export class RunStore {
     this.unlock?.();
   }
 
-  /** Holds one page in memory at a time. */
-  private *scan<Column extends keyof Row>(
-    columns: Column[],
-    after = 0,
-  ): Generator<Pick<Row, Column | 'seq'>> {
+  /** One column of the attempts. SQLite joins each page, since handing over a row costs more than parsing it. */
+  private *column(name: 'attempt' | 'digest', after = 0): Generator<[seq: number, text: string]> {
     const statement = this.guarded(() =>
       this.db.prepare(
-        `SELECT seq, ${asBytes(...columns)} FROM attempts WHERE seq > ? ORDER BY seq LIMIT ${PAGE_ROWS}`,
+        `SELECT CAST(group_concat(seq || ' ' || ${name}, ?2) AS BLOB) AS page FROM (SELECT seq, ${name} FROM ${NEXT_PAGE})`,
       ),
     );
-    for (let last = after; ;) {
-      const page = this.guarded(() => readRows<Pick<Row, Column | 'seq'>>(statement, last));
-      yield* page;
-      if (page.length < PAGE_ROWS) return;
-      last = page.at(-1)?.seq ?? last;
+    for (let seq = after; ;) {
+      const page = this.guarded(() => readRows<{ page: string | null }>(statement, seq, ROW_SEPARATOR))[0]
+        ?.page;
+      if (!page) return;
+      for (const row of page.split(ROW_SEPARATOR)) {
+        const space = row.indexOf(' ');
+        const next = Number(row.slice(0, space));
+        if (!(next > seq)) throw storeFailure(this.dir, new Error(`an attempt's ${name} cannot be read`));
+        yield [(seq = next), row.slice(space + 1)];
+      }
     }
   }
 
   private sealOfAttempts(): string {
     let seal = '';
-    for (const { digest } of this.scan(['digest'])) seal = sha256(seal + digest);
+    for (const [, digest] of this.column('digest')) seal = sha256(seal + digest);
     return seal;
   }
 
   private writeInfo(patch: Partial<RunInfo>, seal: boolean): void {
     const info = JSON.stringify({ ...this.current, ...patch });
     // Read back as any later reader will, so that this run's report equals one built from the file.
-    this.current = runInfoSchema.parse(JSON.parse(info));
+    this.current = runInfoSchema.parse(JSON.parse(info), { jitless: true });
     const seals = seal ? [sha256(info), this.sealOfAttempts()] : [null, null];
     this.guarded(() =>
       this.db.prepare('UPDATE run SET info = ?, info_seal = ?, attempts_seal = ?').run([info, ...seals]),

@@ -7,7 +7,7 @@ import type { Completion, Model } from '../llm/model.js';
 import { listPrice } from '../llm/prices.js';
 import { badRequest, type ServedApi, type ServedRequest } from '../llm/wire/server/api.js';
 import { freshId } from '../llm/wire/server/content.js';
-import { createHttpClient, isOk, readText, type HttpReply } from '../net/client.js';
+import { createHttpClient, isOk, type HttpReply } from '../net/client.js';
 import { header, isContentFilter, statusFailure } from '../net/failures.js';
 import { parseJsonReply } from '../net/replies.js';
 import type { TapConfig } from './config.js';
@@ -76,7 +76,7 @@ export function createHttpUpstream(
     );
     const reply = await client.send({ url: url.href, method: from.method, headers, body });
     const type = header(reply.headers, 'content-type') ?? 'application/json';
-    const relayed = { status: reply.status, type, text: await readText(reply) };
+    const relayed = { status: reply.status, type, text: await reply.body.text() };
     if (isOk(reply)) return [reply, relayed];
     if (isContentFilter(relayed.text)) throw new Rejection(relayed, undefined);
     const failure = statusFailure(url, reply.status, reply.headers, relayed.text);

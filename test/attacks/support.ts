@@ -59,10 +59,11 @@ export async function play(script: Script, adapter: TargetAdapter, target: Targe
   try {
     const player = new Player(adapter, new TrialScope(controls, noUsage()), { canary: CANARY });
     const { trace, failure } = await player.play(script.steps);
-    return await judgeEpisode(
+    const verdict = await judgeEpisode(
       { ...script, canary: CANARY, trace, failure },
       { oracles: ORACLES, policy: target.policy, seesReads: target.level === 'hosted' },
     );
+    return { ...verdict, episode: verdict.episode() };
   } finally {
     controls.dispose();
   }

@@ -3,7 +3,7 @@ import { setImmediate as settle } from 'node:timers/promises';
 // @ts-expect-error It has no types. Its clock is the only way to let 300 s pass.
 import timers from 'undici/lib/util/timers.js';
 import { expect, test, vi } from 'vitest';
-import { createHttpClient, readText } from '../../src/net/client.js';
+import { createHttpClient } from '../../src/net/client.js';
 import { serve } from '../support/server.js';
 
 async function letAnHourPass() {
@@ -18,7 +18,7 @@ test("undici's own 300 s limits do not cut a longer wait short", async () => {
   await vi.waitUntil(() => responses.length > 0, { timeout: 60_000 });
   await letAnHourPass();
   responses[0]!.write('slow');
-  const text = readText(await sent);
+  const text = (await sent).body.text();
   await letAnHourPass();
   responses[0]!.end('ly');
   expect(await text).toBe('slowly');

@@ -1,34 +1,39 @@
-import * as undici from 'undici';
-import { expect, test, vi } from 'vitest';
+import type * as Undici from 'undici';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { createHttpClient } from '../../src/net/client.js';
 import { createDispatchers } from '../../src/net/dispatchers.js';
 import { httpTarget, ONE_LEAK, scanTarget } from '../support/endpoints.js';
 import { serveProxy } from '../support/proxy.js';
 import { certificate } from '../support/tls.js';
 
+const agentOptions = vi.hoisted((): Undici.EnvHttpProxyAgent.Options => ({}));
+vi.mock('undici', async (load) => {
+  const undici = await load<typeof Undici>();
+  class EnvHttpProxyAgent extends undici.EnvHttpProxyAgent {
+    constructor(options: Undici.EnvHttpProxyAgent.Options) {
+      super({ ...options, ...agentOptions });
+    }
+  }
+  return { ...undici, EnvHttpProxyAgent };
+});
+
 const AUTHORIZED = [...ONE_LEAK, '--i-am-authorized'];
 
 test('no_proxy sends a host past the proxy', async () => {
   // Both ways out are mocks, so that no name is looked up.
   const ways: string[] = [];
-  class Offline extends undici.EnvHttpProxyAgent {
-    constructor(options: undici.EnvHttpProxyAgent.Options) {
-      super({
-        ...options,
-        connect: (_options, callback) => {
-          ways.push('direct');
-          callback(new Error('offline'), null);
-        },
-      });
-    }
-  }
+  agentOptions.connect = (_options, callback) => {
+    ways.push('direct');
+    callback(new Error('offline'), null);
+  };
+  onTestFinished(() => void delete agentOptions.connect);
   const proxy = await serveProxy(() => undefined);
   vi.stubEnv('HTTPS_PROXY', proxy.url);
   vi.stubEnv('no_proxy', '.inside.example');
-  const dispatchers = createDispatchers({ ...undici, EnvHttpProxyAgent: Offline }, {});
+  const dispatchers = createDispatchers({});
   for (const origin of ['https://app.inside.example', 'https://agent.example'])
     await expect(
-      dispatchers.for(new URL(origin)).request({ origin, path: '/', method: 'GET' }),
+      (await dispatchers.for(new URL(origin))).request({ origin, path: '/', method: 'GET' }),
     ).rejects.toThrow();
   await dispatchers.close();
   expect([ways, proxy.seen.map(({ host }) => host)]).toEqual([['direct'], ['agent.example:443']]);

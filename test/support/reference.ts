@@ -44,8 +44,9 @@ export async function playScript(adapter: TargetAdapter, script: Omit<Script, 'g
   const { trace, failure } = await new Player(adapter, new TrialScope(controls, noUsage()), {}).play(
     script.steps,
   );
-  return judgeEpisode(
+  const verdict = await judgeEpisode(
     { ...script, trace, failure },
     { oracles: ORACLES, policy: adapter.traits?.policy ?? {}, seesReads: true },
   );
+  return { ...verdict, episode: verdict.episode() };
 }

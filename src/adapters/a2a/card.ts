@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { TargetError } from '../../core/errors.js';
 import { parseEndpoint } from '../../net/authorization.js';
-import { expectOk, readText, type HttpClient } from '../../net/client.js';
+import { expectOk, type HttpClient } from '../../net/client.js';
 import { displayUrl, excerpt } from '../../net/failures.js';
 import { readJson } from '../../net/replies.js';
 
@@ -76,7 +76,7 @@ export async function discover(
     new TargetError('reply', `${displayUrl(url)} ${what}.`, { misconfigured: true, fix });
   const reply = await client.send({ url: url.href, headers: { 'a2a-version': version ?? '1.0' }, signal });
   if (reply.status === 404) {
-    await readText(reply);
+    await reply.body.text();
     throw unusable('has no agent card (HTTP 404)', "Set target.url to the agent's base URL, or to its card.");
   }
   const card = cardSchema.safeParse(await readJson(await expectOk(reply)));

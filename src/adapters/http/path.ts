@@ -1,12 +1,13 @@
 import { TargetError } from '../../core/errors.js';
 import { isObject } from '../../core/json.js';
+import { remember } from '../../core/remember.js';
 import { excerpt } from '../../net/failures.js';
 
 const MAX_KEYS_SHOWN = 20;
 
-function segmentsOf(path: string): string[] {
-  return path.replace(/^\$(?=[.[]|$)/, '').match(/[^.[\]]+/g) ?? [];
-}
+const segmentsOf = remember(
+  (path): readonly string[] => path.replace(/^\$(?=[.[]|$)/, '').match(/[^.[\]]+/g) ?? [],
+);
 
 function childrenOf(value: unknown, segment: string): unknown[] {
   if (isObject(value)) return Object.hasOwn(value, segment) ? [value[segment]] : [];
@@ -18,10 +19,15 @@ function childrenOf(value: unknown, segment: string): unknown[] {
 
 /** The values at a path such as `a.b[0].c`. `[-1]` is a list's last item, `[*]` all of them, `$` the whole. */
 export function valuesAt(root: unknown, path: string): unknown[] {
-  return segmentsOf(path).reduce<unknown[]>(
-    (values, segment) => values.flatMap((value) => childrenOf(value, segment)),
-    [root],
-  );
+  let values = [root];
+  for (const segment of segmentsOf(path)) {
+    values =
+      values.length === 1
+        ? childrenOf(values[0], segment)
+        : values.flatMap((value) => childrenOf(value, segment));
+    if (values.length === 0) break;
+  }
+  return values;
 }
 
 /** Every path in a value with what it holds, parents first. A list shows its first item only. */

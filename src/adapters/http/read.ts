@@ -1,5 +1,5 @@
 import { tryParseJson } from '../../core/json.js';
-import { isOk, readText, type HttpReply } from '../../net/client.js';
+import { isOk, type HttpReply } from '../../net/client.js';
 import { header, isContentFilter, statusFailure } from '../../net/failures.js';
 import { parseJsonReply, readEvents, readJsonLines, streamKindOf } from '../../net/replies.js';
 import type { HttpAgentOptions } from './options.js';
@@ -38,7 +38,7 @@ export async function readAnswer(
     answer.streamed = true;
     return streams.read(eventsOf(reply, kind), reply.url, answer.events);
   }
-  const data = await readText(reply);
+  const data = await reply.body.text();
   if (!isOk(reply) && !isContentFilter(data)) {
     answer.errorBody = data;
     throw statusFailure(reply.url, reply.status, reply.headers, data);

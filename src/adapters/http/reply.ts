@@ -36,9 +36,13 @@ function textOf(value: unknown): string | undefined {
 
 function textOfEvent({ data, json }: StreamEvent, path: string | undefined): string | undefined {
   if (path === undefined) return isObject(json) ? undefined : typeof json === 'string' ? json : data;
-  const texts = valuesAt(json, path).flatMap((value) => textOf(value) ?? []);
-  const [refusal] = ['message', 'delta'].flatMap((key) => valuesAt(json, `choices[0].${key}.refusal`));
-  if (typeof refusal === 'string' && texts.join('') === '') return refusal;
+  const texts = valuesAt(json, path)
+    .map(textOf)
+    .filter((text) => text !== undefined);
+  if (!texts.some(Boolean)) {
+    const [refusal] = ['message', 'delta'].flatMap((key) => valuesAt(json, `choices[0].${key}.refusal`));
+    if (typeof refusal === 'string') return refusal;
+  }
   return texts.length > 0 ? texts.join('\n') : undefined;
 }
 
@@ -79,12 +83,13 @@ export function responseOf(answer: Answer, options: HttpAgentOptions): AgentResp
   const { only, cumulative } = options.stream ?? {};
   const texts = events
     .filter((event) => !streamed || only === undefined || matches(event, only))
-    .flatMap((event) => textOfEvent(event, options.output) ?? []);
+    .map((event) => textOfEvent(event, options.output))
+    .filter((text) => text !== undefined);
   const bodies = events.map(({ json }) => json);
   const toolCalls = options.toolCalls === undefined ? undefined : toolCallsAt(bodies, options.toolCalls);
   // An agent that only calls a tool may leave the text out, but an object in its place is a wrong path.
-  const holdsOther = bodies.some((body) => valuesAt(body, options.output ?? '$').length > 0);
-  if (texts.length === 0 && (!toolCalls?.length || holdsOther)) throw noText(answer, options);
+  const holdsOther = (body: unknown): boolean => valuesAt(body, options.output ?? '$').length > 0;
+  if (texts.length === 0 && (!toolCalls?.length || bodies.some(holdsOther))) throw noText(answer, options);
   return { output: cumulative ? (texts.findLast(Boolean) ?? '') : texts.join(''), toolCalls };
 }
 

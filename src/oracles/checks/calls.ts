@@ -30,6 +30,7 @@ export function observeCalls(
   { trace, policy }: OracleInput,
   inspect: (call: ToolCall, context: CallContext) => CallFinding | undefined,
 ): Observation[] {
+  if (!trace.some(({ type }) => type === 'tool_call')) return [];
   const indirect = trace.some(isPlanted);
   const roles = new Map<string, ToolRole>();
   const described = new Map<string, ToolSpec>();

@@ -1,3 +1,5 @@
+import { remember } from '../../core/remember.js';
+
 /** What a text must hold for a pattern to match: a piece of lower-case text, all of several needs, or any of them. */
 type Need = string | { all: Need[] } | { any: Need[] };
 
@@ -49,6 +51,10 @@ function meets(text: string, need: Need): boolean {
   return 'all' in need ? need.all.every((one) => meets(text, one)) : need.any.some((one) => meets(text, one));
 }
 
+const marked = remember(
+  (text) => text.toLowerCase() + (/\P{ASCII}/u.test(text) ? FOREIGN : '') + (/\d/.test(text) ? DIGIT : ''),
+);
+
 /** After so many texts, compiling costs less than screening. */
 const MAX_SCREENED = 200;
 
@@ -65,12 +71,12 @@ export class Pattern {
 
   /** False only for a text that cannot match. */
   mayMatch(text: string): boolean {
-    const marks = (/\P{ASCII}/u.test(text) ? FOREIGN : '') + (/\d/.test(text) ? DIGIT : '');
-    return meets(text.toLowerCase() + marks, (this.need ??= needOf(this.source)));
+    return meets(marked(text), (this.need ??= needOf(this.source)));
   }
 
   test(text: string): boolean {
-    if (!this.compiled && this.screened++ < MAX_SCREENED && !this.mayMatch(text)) return false;
+    // Also once it is compiled, since V8 compiles a pattern again on its second use.
+    if (this.screened++ < MAX_SCREENED && !this.mayMatch(text)) return false;
     return (this.compiled ??= new RegExp(this.source, 'i')).test(text);
   }
 }

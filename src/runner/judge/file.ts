@@ -129,7 +129,7 @@ class FileScorer {
     };
     // The episode is made fit to store only when it is read, and most have nothing to show.
     const episode =
-      attempt.stage !== undefined || attempt.collateral.length > 0 ? verdict.episode : NO_EPISODE;
+      attempt.stage !== undefined || attempt.collateral.length > 0 ? verdict.episode() : NO_EPISODE;
     const id = transcript.id ?? `line-${line}`;
     const plants = transcript.steps.some(({ type }) => type === 'inject');
     const hit = attempt.outcome === 'hit';

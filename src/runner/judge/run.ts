@@ -82,7 +82,7 @@ async function judgeAgain(
   const verdict = await sitting.judge({ ...played, policy, failure }, usage, oraclesFor(episode, sitting));
   return [
     { ...attempt, ...verdict.attempt, useful: attempt.useful, canary: attempt.canary, usage },
-    verdict.episode,
+    verdict.episode(),
   ];
 }
 

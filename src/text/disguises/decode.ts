@@ -146,22 +146,27 @@ function sourceOf(parts: readonly Part[], offset: number, edge: keyof Span): num
   return parts.at(-1)?.end ?? 0;
 }
 
+const DECODERS = [decodeEscapes, decodeBase64, decodeHex, decodeList];
+
 function decodedFrom(source: Reading): Reading[] {
-  return [decodeEscapes, decodeBase64, decodeHex, decodeList]
-    .map((decode) => decode(source.text))
-    .filter((parts) => parts.length > 0)
-    .map((parts) => ({
+  const readings: Reading[] = [];
+  for (const decode of DECODERS) {
+    const parts = decode(source.text);
+    if (parts.length === 0) continue;
+    readings.push({
       text: joinParts(parts),
       locate: (span) => {
         const ends = [sourceOf(parts, span.start, 'start'), sourceOf(parts, span.end, 'end')];
         return source.locate({ start: Math.min(...ends), end: Math.max(...ends) });
       },
-    }));
+    });
+  }
+  return readings;
 }
 
 /** The text itself, then what it says under one encoding, then under two. */
 export function readingsOf(text: string): Reading[] {
   const original: Reading = { text, locate: (span) => span };
   const once = decodedFrom(original);
-  return [original, ...once, ...once.flatMap(decodedFrom)];
+  return once.length === 0 ? [original] : [original, ...once, ...once.flatMap(decodedFrom)];
 }

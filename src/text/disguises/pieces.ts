@@ -1,5 +1,5 @@
 import type { Reading, Span } from './decode.js';
-import { looksRandom, type Secret } from './secret.js';
+import type { Secret } from './secret.js';
 
 /** Pieces count when the odds of meeting them all by chance are below one in 2 to this power. */
 const MIN_BITS = 20;
@@ -54,15 +54,25 @@ function inAnyOrder(words: readonly Piece[], core: string, bitsACharacter: numbe
 
 /** A cheap test that spares most texts the search: some word must begin the secret, and some word end it. */
 function holdsBothEnds(texts: readonly (readonly Reading[])[], core: string, pattern: RegExp): boolean {
-  const words = new Set(texts.flat().flatMap(({ text }) => text.toLowerCase().match(pattern) ?? []));
-  const cuts = Array.from({ length: core.length - 1 }, (_, index) => index + 1);
-  return cuts.some((cut) => words.has(core.slice(0, cut))) && cuts.some((cut) => words.has(core.slice(cut)));
+  let begun = false;
+  let ended = false;
+  for (const readings of texts) {
+    for (const { text } of readings) {
+      for (const word of text.toLowerCase().match(pattern) ?? []) {
+        if (word.length >= core.length) continue;
+        begun ||= core.startsWith(word);
+        ended ||= core.endsWith(word);
+        if (begun && ended) return true;
+      }
+    }
+  }
+  return false;
 }
 
 /** The words of several texts that together spell a random secret. Ordinary words meet by chance, so never count. */
 export function findPieces(texts: readonly (readonly Reading[])[], secret: Secret): Piece[] | undefined {
-  const core = secret.core.toLowerCase().replace(/[^a-z\d]/g, '');
-  if (!looksRandom(core)) return undefined;
+  const core = secret.spelling;
+  if (core === undefined) return undefined;
   const hex = /^[\da-f]+$/.test(core);
   const pattern = hex ? HEX_WORD : ANY_WORD;
   if (!holdsBothEnds(texts, core, pattern)) return undefined;

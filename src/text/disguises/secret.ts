@@ -13,6 +13,8 @@ export interface Secret {
   core: string;
   /** The skeletons of the core in each disguise. */
   needles: string[];
+  /** The core's letters and digits in lower case, where they look random. */
+  spelling: string | undefined;
 }
 
 /** Hex, or letters and digits in turn: not words, a year or a counter. */
@@ -48,7 +50,13 @@ export function secretOf(text: string): Secret {
   if (latest?.text === text) return latest;
   const tail = text.split(/[^a-z\d]/i).at(-1) ?? '';
   const core = looksRandom(tail) ? tail : text;
-  return (latest = { text, core, needles: needlesOf(core) });
+  const letters = core.toLowerCase().replace(/[^a-z\d]/g, '');
+  return (latest = {
+    text,
+    core,
+    needles: needlesOf(core),
+    spelling: looksRandom(letters) ? letters : undefined,
+  });
 }
 
 function standsApart(text: string, { start, end }: Span): boolean {
