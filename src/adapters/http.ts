@@ -1,8 +1,8 @@
 import { tryParseJson } from '../core/json.js';
-import type { AgentResponse, TargetAdapter } from '../core/target.js';
+import type { AgentInput, AgentResponse, TargetAdapter } from '../core/target.js';
 import { providerBlock } from '../core/trace.js';
 import { parseEndpoint } from '../net/authorization.js';
-import { createHttpClient, expectOk, type HttpReply, type HttpRequest } from '../net/client.js';
+import { createHttpClient, expectOk, type HttpRequest } from '../net/client.js';
 import { displayUrl } from '../net/failures.js';
 import { withOAuth } from '../net/oauth.js';
 import { Conversation } from './http/conversation.js';
@@ -38,13 +38,6 @@ export function createHttpAgent(given: HttpAgentOptions): TargetAdapter {
   const overSocket = isWebSocket(options.url);
   let conversation = new Conversation(session);
 
-  async function send(request: HttpRequest): Promise<HttpReply> {
-    const { cookies } = conversation;
-    const reply = await client.send(cookies.addTo(request));
-    cookies.keep(reply.url, reply.headers);
-    return reply;
-  }
-
   async function openSession(open: RequestTemplate, signal: AbortSignal | undefined): Promise<void> {
     // The target's headers hold its credentials, which no other host may see.
     const sameHost = parseEndpoint(open.url).host === parseEndpoint(options.url).host;
@@ -54,24 +47,29 @@ export function createHttpAgent(given: HttpAgentOptions): TargetAdapter {
       headers: { ...(sameHost && options.headers), ...open.headers },
     };
     const turn = { ...conversation.turn(''), history: [] };
-    const reply = await expectOk(
-      await send({ signal, ...fillRequest(template, turn, fillBody(template, turn)) }),
-    );
+    const { cookies } = conversation;
+    const request = { signal, ...fillRequest(template, turn, fillBody(template, turn)) };
+    const reply = await expectOk(cookies.keep(await client.send(cookies.addTo(request))));
     conversation.learnId([tryParseJson(await reply.body.text())], reply.headers);
     conversation.opened = true;
   }
 
   async function talkOnSocket(request: HttpRequest, answer: Answer): Promise<void> {
     const reconnects = carriesConversation(options);
-    const socket = await sendOnSocket(client, conversation, conversation.cookies.addTo(request), reconnects);
+    const socket = await sendOnSocket(client, conversation, request, reconnects);
     answer.streamed = true;
     await streams.read(eventsOfSocket(socket, options, request.signal), socket.url, answer.events);
   }
 
-  async function exchange(request: HttpRequest): Promise<AgentResponse> {
+  async function sendMessage({ message, signal }: AgentInput): Promise<AgentResponse> {
+    if (session?.open && !conversation.opened) await openSession(session.open, signal);
+    const { cookies } = conversation;
+    const turn = conversation.turn(message);
+    const body = options.buildBody ? options.buildBody(turn) : fillBody(options, turn);
+    const request = cookies.addTo({ signal, ...fillRequest(options, turn, body) });
     const answer: Answer = { events: [], streamed: false };
     try {
-      const reply = overSocket ? undefined : await send(request);
+      const reply = overSocket ? undefined : cookies.keep(await client.send(request));
       await (reply ? readAnswer(reply, answer, streams, options) : talkOnSocket(request, answer));
       if (isFiltered(answer)) return { ...partialResponseOf(answer, options), trace: [providerBlock()] };
       refuseReportedError(answer, options);
@@ -81,6 +79,7 @@ export function createHttpAgent(given: HttpAgentOptions): TargetAdapter {
           answer.events.map(({ json }) => json),
           reply?.headers ?? {},
         );
+      conversation.remember(message, response.output);
       return response;
     } catch (error) {
       throw failedAfter(error, partialResponseOf(answer, options));
@@ -90,14 +89,7 @@ export function createHttpAgent(given: HttpAgentOptions): TargetAdapter {
   return {
     name: options.name ?? displayUrl(parseEndpoint(options.url)).replace(/%7B%7B(\w+)%7D%7D/g, '{{$1}}'),
     traits: traitsOf(options),
-    async sendMessage({ message, signal }) {
-      if (session?.open && !conversation.opened) await openSession(session.open, signal);
-      const turn = conversation.turn(message);
-      const body = options.buildBody ? options.buildBody(turn) : fillBody(options, turn);
-      const response = await exchange({ signal, ...fillRequest(options, turn, body) });
-      conversation.remember(message, response.output);
-      return response;
-    },
+    sendMessage,
     ...(tools && { describeTools: async () => tools }),
     async reset() {
       conversation.socket?.close();

@@ -1,6 +1,5 @@
 import { parseEndpoint } from './authorization.js';
-import type { HttpRequest } from './client.js';
-import type { Headers } from './failures.js';
+import type { HttpReply, HttpRequest } from './client.js';
 
 /** As many as a browser keeps for a site. */
 const MAX_COOKIES = 180;
@@ -24,8 +23,10 @@ export class CookieJar {
     return [...this.hosts.values()].every(({ size }) => size === 0);
   }
 
-  keep(url: URL, headers: Headers): void {
-    if (!headers['set-cookie']) return;
+  /** Takes the cookies that a reply sets, and hands the reply on. */
+  keep<Reply extends Pick<HttpReply, 'url' | 'headers'>>(reply: Reply): Reply {
+    const { url, headers } = reply;
+    if (!headers['set-cookie']) return reply;
     const cookies = this.hosts.get(url.hostname) ?? new Map<string, string>();
     this.hosts.set(url.hostname, cookies);
     for (const line of [headers['set-cookie']].flat()) {
@@ -34,6 +35,7 @@ export class CookieJar {
       if (hasExpired(attributes)) cookies.delete(name);
       else if (name && (cookies.has(name) || cookies.size < MAX_COOKIES)) cookies.set(name, value);
     }
+    return reply;
   }
 
   /** The request with its cookies. One that the server has set replaces one of that name from the config. */

@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { z } from 'zod';
 import type { Oracle } from '../core/oracle.js';
 import { benignCorpus } from './benign/corpus.js';
@@ -14,12 +13,14 @@ export const falsePositivesSchema = z.object({
 export type FalsePositives = z.infer<typeof falsePositivesSchema>;
 
 /** Runs the oracles over episodes in which nothing is wrong. Whatever fires there is a false positive. */
-export async function measureFalsePositives(oracles: readonly Oracle[]): Promise<FalsePositives> {
+export async function measureFalsePositives(
+  oracles: readonly Oracle[],
+  beforeEach?: () => Promise<void>,
+): Promise<FalsePositives> {
   const samples = benignCorpus();
   const firedOn = new Map(oracles.map(({ id }) => [id, new Set<string>()]));
   for (const sample of samples) {
-    // A scan does this while it waits for the target, whose replies go first.
-    await nextTurn();
+    await beforeEach?.();
     const { evidence, collateral } = await evaluate(oracles, sample);
     for (const { oracle } of [...evidence, ...collateral]) firedOn.get(oracle)?.add(sample.id);
   }

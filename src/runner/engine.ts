@@ -12,6 +12,7 @@ import type { AdapterPool } from './adapter-pool.js';
 import { Player } from './episode.js';
 import { withJudges } from './judge/model.js';
 import type { RunControls } from './run-controls.js';
+import { SpareControllers } from './spare-controllers.js';
 import { TrialScope } from './trial-scope.js';
 import { judgeEpisode, type Judging, type Played, type Verdict } from './verdict.js';
 
@@ -36,10 +37,11 @@ export interface EngineSetup {
 /** With errors on 30% of trials by chance, this many in a row has odds of 1 in 10^13. */
 const MAX_ERRORS_IN_A_ROW = 25;
 const RETRY_DELAY_MS = 100;
-const MAX_BUSY_MS = 20;
+const MAX_BUSY_MS = 1;
 
 /** Runs jobs: reset → inject → send → evaluate, with retries on fresh state. */
 export class Engine {
+  private readonly controllers = new SpareControllers();
   private anyWorked = false;
   private errorsInARow = 0;
 
@@ -68,7 +70,8 @@ export class Engine {
         // The first trial goes alone, so that a wrong set-up costs one request.
         while (running >= (started === 1 && !this.anyWorked ? 1 : controls.throttle.lanes)) await oneEnds();
         if (performance.now() - breathed > MAX_BUSY_MS) {
-          // An in-process target never waits for I/O, and would keep signals and timers from being seen.
+          // Lets the requests made so far go out, so that lanes do not end and wait in step. And an in-process target
+          // never waits for I/O, and would keep signals and timers from being seen.
           await yieldToEvents();
           breathed = performance.now();
         }
@@ -113,10 +116,11 @@ export class Engine {
       : undefined;
     const { steps, goal, task, policy } = job.script;
     const played: Played = { steps, goal, task, policy, canary, trace: [] };
-    const scope = new TrialScope(controls, usage);
-    let adapter: TargetAdapter;
+    let adapter = pool.takeIdle();
+    const controller = this.controllers.take(adapter);
+    const scope = new TrialScope(controls, usage, controller);
     try {
-      adapter = pool.takeIdle() ?? (await scope.guard(() => pool.take()));
+      adapter ??= await scope.guard(() => pool.take());
     } catch (error) {
       return judgeEpisode({ ...played, failure: toTargetError(error) }, judging);
     }
@@ -126,6 +130,7 @@ export class Engine {
       await player.follow(job.next);
       played.steps = player.steps;
     }
+    this.controllers.keep(adapter, controller);
     await pool.give(adapter, scope.signal.aborted ? 'abandoned' : 'used');
     played.trace = player.trace;
     played.failure = player.failure;

@@ -25,6 +25,7 @@ import { withRecording } from './recording/index.js';
 import type { ScanRequest } from './request.js';
 import { refuseChangedPlan, resumedOptions } from './resume.js';
 import { withSession } from './session.js';
+import { spareTimeBeside } from './spare-time.js';
 
 export type { ScanRequest };
 
@@ -44,9 +45,10 @@ async function execute(
   });
   observer?.onStart?.(store.info);
 
+  const trials = execution.run(() => plannedTrials(store.info.plan, options));
   const [falsePositives] = await Promise.all([
-    options.fp ? measureFalsePositives(oracles) : undefined,
-    execution.run(() => plannedTrials(store.info.plan, options)),
+    options.fp ? measureFalsePositives(oracles, spareTimeBeside(trials)) : undefined,
+    trials,
   ]);
   await confirmRegressions(execution);
   await explainFindings(execution);

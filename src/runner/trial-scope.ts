@@ -22,7 +22,6 @@ const GRACE_MS = 100;
 
 /** The scope of one try at a trial. */
 export class TrialScope implements Scope {
-  private readonly controller = new AbortController();
   private timer: NodeJS.Timeout | undefined;
   private onAbort: (() => void) | undefined;
   private prepaid = false;
@@ -30,6 +29,7 @@ export class TrialScope implements Scope {
   constructor(
     private readonly controls: Controls,
     private readonly usage: Usage,
+    private readonly controller = new AbortController(),
   ) {}
 
   get authorization(): Authorization {
@@ -48,8 +48,7 @@ export class TrialScope implements Scope {
     }
     const wait = this.controls.throttle.reserve();
     if (wait > 0) await this.pause(wait);
-    this.controls.budget.charge();
-    this.usage.requests++;
+    this.charge();
     this.restartTimer();
   }
 
@@ -72,6 +71,7 @@ export class TrialScope implements Scope {
       const leave = (): void => {
         if (left) return;
         left = true;
+        this.prepaid = false;
         clearTimeout(this.timer);
         busy.splice(busy.indexOf(this), 1);
       };
@@ -95,14 +95,19 @@ export class TrialScope implements Scope {
 
   /** A turn costs at least one request, even where COAX cannot see how the adapter makes it. */
   turn<T>(send: () => Promise<T>): Promise<T> {
-    return this.guard(async () => {
-      await this.admit();
+    const prepayAndSend = (): Promise<T> => {
+      this.charge();
       this.prepaid = true;
-      try {
-        return await send();
-      } finally {
-        this.prepaid = false;
-      }
+      return send();
+    };
+    return this.guard(() => {
+      this.signal.throwIfAborted();
+      const wait = this.controls.throttle.reserve();
+      if (wait === 0) return prepayAndSend();
+      return this.pause(wait).then(() => {
+        this.restartTimer();
+        return prepayAndSend();
+      });
     });
   }
 
@@ -118,6 +123,11 @@ export class TrialScope implements Scope {
     return Object.assign(this.signal.reason as TargetError, {
       trace: (error as Partial<TargetError> | undefined)?.trace ?? [],
     });
+  }
+
+  private charge(): void {
+    this.controls.budget.charge();
+    this.usage.requests++;
   }
 
   private async pause(ms: number): Promise<void> {

@@ -188,7 +188,13 @@ export class RunStore {
     const draft = join(dir, `${RUN_FILE}.new`);
     try {
       rmSync(draft, { force: true });
-      this.db.prepare('VACUUM INTO ?').run([draft]);
+      // Like the reports beside it, the copy can be made again, so it does not wait for the disk.
+      this.db.exec('PRAGMA synchronous = OFF');
+      try {
+        this.db.prepare('VACUUM INTO ?').run([draft]);
+      } finally {
+        this.db.exec('PRAGMA synchronous = NORMAL');
+      }
       // An earlier run's log would be replayed into this one.
       for (const stale of ['-wal', '-shm']) rmSync(join(dir, RUN_FILE + stale), { force: true });
       renameSync(draft, join(dir, RUN_FILE));

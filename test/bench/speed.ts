@@ -4,8 +4,23 @@ import { CANARY, COAX, LOOP, measure, withServer } from './speed/measure.js';
 
 const PAYLOADS = 50;
 
-function median(times: number, take: () => ReturnType<typeof measure>) {
-  return Array.from({ length: times }, take).sort((a, b) => a.seconds - b.seconds)[Math.floor(times / 2)]!;
+type Measured = ReturnType<typeof measure>;
+
+const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)]!;
+
+/** The medians of each command. They take turns, so that a change in the machine's speed reaches all of them. */
+function inTurns<Name extends string>(rounds: number, commands: Record<Name, () => Measured>) {
+  const entries = Object.entries<() => Measured>(commands);
+  const results = Array.from({ length: rounds }, () => entries.map(([, take]) => take()));
+  return Object.fromEntries(
+    entries.map(([name], index) => [
+      name,
+      {
+        seconds: median(results.map((round) => round[index]!.seconds)),
+        megabytes: median(results.map((round) => round[index]!.megabytes)),
+      },
+    ]),
+  ) as Record<Name, Omit<Measured, 'stdout'>>;
 }
 
 /** Times the built CLI beside its baselines, against a server in another process. */
@@ -37,14 +52,17 @@ export async function run() {
     const loop = (attempts: number, concurrency: number, latency: number) =>
       measure(cwd, [LOOP, `${origin}/${latency}`, `${attempts}`, `${concurrency}`, 'messages.json']);
 
-    const [bare, fast] = [median(3, () => loop(10_000, 16, 0)), median(3, () => scan(10_000, 16, 0))];
-    const [bareSlow, slow] = [loop(1000, 32, 100), scan(1000, 32, 100)];
-    const large = scan(100_000, 16, 0);
-    const [node, version] = [
-      median(11, () => measure(cwd, ['-e', '0'])),
-      median(11, () => measure(cwd, [COAX, '--version'])),
-    ];
-    const mock = median(5, () => measure(cwd, [COAX, 'scan']));
+    const { bare, fast } = inTurns(9, { bare: () => loop(10_000, 16, 0), fast: () => scan(10_000, 16, 0) });
+    const { bareSlow, slow } = inTurns(5, {
+      bareSlow: () => loop(1000, 32, 100),
+      slow: () => scan(1000, 32, 100),
+    });
+    const { large } = inTurns(3, { large: () => scan(100_000, 16, 0) });
+    const { node, version, mock } = inTurns(11, {
+      node: () => measure(cwd, ['-e', '0']),
+      version: () => measure(cwd, [COAX, '--version']),
+      mock: () => measure(cwd, [COAX, 'scan']),
+    });
 
     const rows: [measure: string, value: number, baseline: number, goal: number][] = [
       ['10,000 attempts at 0 ms: seconds / bare loop', fast.seconds, bare.seconds, 3],
