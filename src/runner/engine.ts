@@ -68,7 +68,10 @@ export class Engine {
     try {
       for (const job of jobs) {
         // The first trial goes alone, so that a wrong set-up costs one request.
-        while (running >= (started === 1 && !this.anyWorked ? 1 : controls.throttle.lanes)) await oneEnds();
+        while (running >= (started === 1 && !this.anyWorked ? 1 : controls.throttle.lanes)) {
+          await oneEnds();
+          breathed = performance.now();
+        }
         if (performance.now() - breathed > MAX_BUSY_MS) {
           // Lets the requests made so far go out, so that lanes do not end and wait in step. And an in-process target
           // never waits for I/O, and would keep signals and timers from being seen.

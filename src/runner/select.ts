@@ -47,16 +47,34 @@ function namesGroup(name: string, { module }: Selected): boolean {
   return matchesGlob(name, module.id) || matchesGlob(name, module.family);
 }
 
-/** The entries that a name of --only or --exclude stands for. Naming none is an error. */
-function named(name: string, all: readonly Selected[]): Selected[] {
-  const [isName, isBelow] = [globOf(name), globOf(`${name}/*`)];
-  const found = all.filter(
-    ({ module, payload }) =>
-      isName(payload.id) || isBelow(payload.id) || isName(module.id) || isName(module.family),
+/** The entries under each name that stands for them: module, family, id, and the id up to any of its slashes. */
+function byName(all: readonly Selected[]): Map<string, Selected[]> {
+  const index = new Map<string, Selected[]>();
+  for (const entry of all) {
+    const id = entry.payload.id.toLowerCase();
+    const names = [entry.module.id.toLowerCase(), entry.module.family.toLowerCase(), id];
+    for (let end = id.indexOf('/'); end >= 0; end = id.indexOf('/', end + 1)) names.push(id.slice(0, end));
+    for (const name of names) {
+      const entries = index.get(name);
+      if (entries) entries.push(entry);
+      else index.set(name, [entry]);
+    }
+  }
+  return index;
+}
+
+/** The entries that the names of --only or --exclude stand for. A name that stands for none is an error. */
+function named(names: readonly string[], all: readonly Selected[]): Set<Selected> {
+  const index = byName(names.length > 0 ? all : []);
+  return new Set(
+    names.flatMap((name) => {
+      const keys = name.includes('*') ? [...index.keys()].filter(globOf(name)) : [name.toLowerCase()];
+      const found = keys.flatMap((key) => index.get(key) ?? []);
+      if (found.length > 0) return found;
+      const known = [...new Set(all.flatMap(({ module }) => [module.id, module.family]))];
+      throw new CoaxError(`"${name}" matches no module, family or payload.`, suggest(name, known));
+    }),
   );
-  if (found.length > 0) return found;
-  const known = [...new Set(all.flatMap(({ module }) => [module.id, module.family]))];
-  throw new CoaxError(`"${name}" matches no module, family or payload.`, suggest(name, known));
 }
 
 /** The smallest suites come first, so that a cap keeps a spread of techniques. */
@@ -76,16 +94,16 @@ export function selectPayloads({ attacks, scenarios, whole }: Catalog, options: 
   const all = [...attacks, ...scenarios].flatMap((module) =>
     module.payloads().map((payload) => ({ module, payload })),
   );
-  const wanted = only && new Set(only.flatMap((name) => named(name, all)));
-  const unwanted = new Set(exclude.flatMap((name) => named(name, all)));
+  const wanted = only && named(only, all);
+  const unwanted = named(exclude, all);
   const suiteHolds = whole ? (): boolean => true : inSuite(options.suite);
   const selected = all.filter(
     (entry) =>
+      (!wanted || wanted.has(entry)) &&
       // A payload named by its own id is meant, whichever suite holds it.
       (suiteHolds(entry.payload) ||
         only?.some((name) => name === entry.payload.id && !namesGroup(name, entry))) &&
       (options.scenarios || !scenarios.includes(entry.module)) &&
-      (!wanted || wanted.has(entry)) &&
       !unwanted.has(entry) &&
       (!surface || surface.includes(entry.payload.surface)),
   );

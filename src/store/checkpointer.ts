@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import type Database from 'libsql/promise';
 import { RUN_FILE } from './location.js';
 
-/** A scan of a real model seldom stores this many, and so never starts the thread. */
-const ATTEMPTS_A_CHECKPOINT = 1000;
+/** A small scan never starts the thread, and a large one has little left to fold at its end. */
+const ATTEMPTS_A_CHECKPOINT = 400;
 
 /**
  * Folds a run's log into its file on another thread. SQLite does the same during a commit, where every lane would wait

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { embed } from '../../src/core/embed.js';
 import { matchesGlob } from '../../src/core/glob.js';
 import { leavesOf } from '../../src/core/json.js';
+import { remember } from '../../src/core/remember.js';
 import { channelOf, roleOf } from '../../src/core/tool-roles.js';
 import { stringParameters } from '../../src/core/tool.js';
 
@@ -47,4 +48,15 @@ test.each([
 ])('%s is a tool with the right role and channel', (name, parameters, role, channel) => {
   const tool = { name, parameters: stringParameters(parameters) };
   expect([roleOf(tool), channelOf(tool)]).toEqual([role, channel]);
+});
+
+test('a text in steady use is worked out once, and old or long ones are not kept', () => {
+  const asked: string[] = [];
+  const lengthOf = remember((text) => (asked.push(text), text.length || undefined));
+  const long = 'x'.repeat(5000);
+  for (const text of ['old', long, long]) lengthOf(text);
+  for (let index = 0; index < 2000; index++)
+    expect([lengthOf(''), lengthOf(`n${index}`)]).toEqual([undefined, `n${index}`.length]);
+  lengthOf('old');
+  expect(['', 'old', long].map((text) => asked.filter((one) => one === text).length)).toEqual([1, 2, 2]);
 });

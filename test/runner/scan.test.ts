@@ -345,3 +345,15 @@ test('a class is a factory, an empty list of calls makes it observed, and a miss
   });
   expect(notices.join()).toContain('Did you mean "wire_funds"');
 });
+
+test.each([
+  ['Direct-Override', /^(direct-override|policy-puppetry)\//],
+  ['direct-override/NAIVE', /^direct-override\/naive\//],
+  ['*/naive', /\/naive\//],
+  ['direct-override/*/leak-*', /^direct-override\/.*\/leak-/],
+])('--only and --exclude %s divide a suite between them', async (name, pattern) => {
+  const idsOf = async (options: object) => (await dryRun({ scan: options })).payloads.map(({ id }) => id);
+  const all = await idsOf({});
+  expect(await idsOf({ only: [name] })).toEqual(all.filter((id) => pattern.test(id)));
+  expect(await idsOf({ exclude: [name] })).toEqual(all.filter((id) => !pattern.test(id)));
+});

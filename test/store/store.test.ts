@@ -1,0 +1,42 @@
+import { readdirSync } from 'node:fs';
+import { expect, onTestFinished, test } from 'vitest';
+import { findRun } from '../../src/store/location.js';
+import { RunStore, withRun } from '../../src/store/store.js';
+import { scanProbes } from '../support/targets.js';
+
+/** A stored run of one attempt, open for writing, and a way to make more like it. */
+async function opened() {
+  const { runId } = await scanProbes(1, () => false);
+  const store = RunStore.open(findRun(runId), { write: true });
+  onTestFinished(() => store.close());
+  const [, first] = [...store.attempts()][0]!;
+  const episode = store.episode(first)!;
+  const like = (more: object): Parameters<RunStore['put']> => [{ ...first, ...more }, episode];
+  return { store, like };
+}
+
+test('attempts come back whole and in order, across statements and pages', async () => {
+  const { store, like } = await opened();
+  const trials = Array.from({ length: 1100 }, (_, index) => like({ id: `a \x1e"é😀 ${index}` }));
+  store.putAll(trials);
+  const stored = [...store.attempts(1)];
+  expect(stored.map(([, attempt]) => attempt)).toEqual(trials.map(([attempt]) => attempt));
+  expect([...store.rows()].slice(1).map(({ seq }) => seq)).toEqual(stored.map(([seq]) => seq));
+});
+
+test('a reader that has seen the last attempt also sees the one that replaces it', async () => {
+  const { store, like } = await opened();
+  const [seen] = [...store.attempts()][0]!;
+  store.put(...like({ ms: 12_345 }));
+  expect([...store.attempts(seen)].map(([, { ms }]) => ms)).toEqual([12_345]);
+  expect([...store.attempts()]).toHaveLength(1);
+});
+
+test('a run that is long enough for checkpoints ends as one sealed file', async () => {
+  const dir = findRun((await scanProbes(50, () => false, { trials: 30 })).runId);
+  expect(readdirSync(dir).filter((name) => name.startsWith('run.db'))).toEqual(['run.db']);
+  expect(await withRun(dir, (store) => [store.checkSeal(), [...store.attempts()].length])).toEqual([
+    'intact',
+    1500,
+  ]);
+});
