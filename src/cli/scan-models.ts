@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { ALL_MODELS, listedModels } from '../config/asb-config.js';
+import { listedModels } from '../config/asb-config.js';
 import { findConfigFile } from '../config/load.js';
-import { flagOf, layerOptions, type GivenOptions } from '../config/options.js';
+import { ALL_MODELS, CAPS, flagOf, layerOptions, type GivenOptions } from '../config/options.js';
 import { CoaxError, EXIT, explain, isCoaxError } from '../core/errors.js';
 import { redact } from '../core/secrets.js';
 import { modelsSection, type ModelResult } from '../report/sections/models.js';
@@ -18,7 +18,6 @@ import { presentPlan, scanAndPresent } from './scan-one.js';
 import { settingsFrom, type CliSettings } from './settings.js';
 
 const OF_ONE_RUN = ['resume', 'retryErrors', 'baseline', 'record', 'playback'] as const;
-const CAPS = ['maxRequests', 'maxTokens', 'maxUsd', 'maxMinutes'] as const;
 
 /** For a scan that leaves out some of a config's models: the command that has them all. */
 export function allModelsNotice(command: Command, { targetArgs }: CliSettings): string {

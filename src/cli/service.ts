@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { z } from 'zod';
-import { flagOf } from '../config/options.js';
+import { CAPS, flagOf } from '../config/options.js';
 import { validate } from '../config/validate.js';
 import type { Service } from '../server/service.js';
 import { runsDir } from '../store/location.js';
@@ -14,16 +14,7 @@ const flagsSchema = z.object({ maxScans: z.int().min(1, 'It must be at least 1')
 export function addServiceFlags(command: Command): Command {
   command.usage('[options] [-- <command…>]').option('--max-scans <n>', 'scans at once (default: 2)');
   addTargetFlags(command);
-  return addOptionFlags(
-    command,
-    'allowCostly',
-    'allowSideEffects',
-    'rate',
-    'maxRequests',
-    'maxTokens',
-    'maxUsd',
-    'maxMinutes',
-  );
+  return addOptionFlags(command, 'allowCostly', 'allowSideEffects', 'rate', ...CAPS);
 }
 
 export async function serviceFrom(command: Command, io: Io, rest: string[]): Promise<Service> {

@@ -5,7 +5,7 @@ import { suggest } from '../core/suggest.js';
 import { agentIdOf, namesOf } from '../worlds/asb/agent.js';
 import { loadIndustryAgents } from './asb-data.js';
 import { readDocument, type Document } from './document.js';
-import type { GivenOptions } from './options.js';
+import { ALL_MODELS, type GivenOptions } from './options.js';
 import type { Config, TargetConfig } from './schema.js';
 import { validate } from './validate.js';
 
@@ -88,9 +88,6 @@ const LIST_KEYS = [
   'agents',
   'triggers',
 ];
-
-/** For --asb-model: every model that the file lists. */
-export const ALL_MODELS = 'all';
 
 /** What the command line says that bears on how the file is read. */
 export interface AsbFlags {

@@ -260,6 +260,19 @@ export type ScanOptions = GivenOptions & {
   [Key in keyof typeof DEFAULT_OPTIONS]: NonNullable<GivenOptions[Key]>;
 };
 
+export const CAPS = ['maxRequests', 'maxTokens', 'maxUsd', 'maxMinutes'] as const;
+
+/** How often and how fast trials are sent, and when to stop. */
+export const PACING = ['trials', 'concurrency', 'timeout', 'retries', 'rate', ...CAPS] as const;
+
+/** For --asb-model: every model that the file lists. */
+export const ALL_MODELS = 'all';
+
+/** Holds each of the keys, also one that is undefined. */
+export function pickOptions(options: GivenOptions, keys: readonly (keyof GivenOptions)[]): GivenOptions {
+  return Object.fromEntries(keys.map((key) => [key, options[key]]));
+}
+
 /** Later layers win, and what they leave undefined does not count. */
 export function layerOptions(...layers: (GivenOptions | undefined)[]): GivenOptions {
   return Object.fromEntries(

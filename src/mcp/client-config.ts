@@ -9,7 +9,7 @@ import { isObject, mapStrings, type JsonObject } from '../core/json.js';
 import { looksSecret, redact, registerSecret } from '../core/secrets.js';
 import { parseEndpoint } from '../net/authorization.js';
 import { wordSchema, type ServerAddress } from './address.js';
-import { registerCredentials } from './credentials.js';
+import { registerServerSecrets } from '../net/given-secrets.js';
 import { MAX_MANIFEST_BYTES } from './manifest.js';
 
 export type ConfigEntry = { name: string } & (
@@ -134,7 +134,7 @@ export async function readClientConfig(file: string): Promise<ConfigEntry[]> {
       return { name, disabled: true };
     try {
       const address = addressIn(entry, file);
-      registerCredentials(address);
+      registerServerSecrets(address);
       return { name, address };
     } catch (error) {
       return { name, error: redact(explain(error)) };

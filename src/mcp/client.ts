@@ -4,7 +4,7 @@ import type { JsonObject } from '../core/json.js';
 import type { ChildSpec } from '../net/child.js';
 import type { HttpClientOptions } from '../net/client.js';
 import { connect, type Connection, type ConnectOptions, type Dialer } from './connection.js';
-import { registerCredentials } from './credentials.js';
+import { registerServerSecrets } from '../net/given-secrets.js';
 import { openHttpLink } from './http-link.js';
 import { identityOf, readList, readManifest } from './listing.js';
 import type { Definition, McpIdentity, McpManifest } from './manifest.js';
@@ -76,7 +76,7 @@ export function createStdioMcpClient({
       'The MCP server has no "command".',
       "Write { command: 'node', args: ['server.mjs'] }.",
     );
-  registerCredentials({ args, env });
+  registerServerSecrets({ args, env });
   const spec = { run: [command, ...args], cwd, env, isolated: !inheritEnv };
   return clientOf({ ...options, probes: false, open: (sdk) => openStdioLink(sdk, spec) });
 }
@@ -86,7 +86,7 @@ export interface HttpMcpOptions extends ConnectOptions, HttpClientOptions {
 }
 
 export function createHttpMcpClient({ url, protocol, timeout, ...options }: HttpMcpOptions): McpClient {
-  registerCredentials({ url });
+  registerServerSecrets({ url });
   return clientOf({ protocol, timeout, probes: true, open: (sdk) => openHttpLink(sdk, url, options) }, url);
 }
 

@@ -1,5 +1,5 @@
 import { openAttacker } from '../attacks/adaptive/attacker.js';
-import { withDefaults } from '../config/options.js';
+import { layerOptions, PACING, pickOptions, withDefaults } from '../config/options.js';
 import { MAIN_ARM } from '../core/attempt.js';
 import { EXIT } from '../core/errors.js';
 import { matchesGlob } from '../core/glob.js';
@@ -90,32 +90,10 @@ function failuresOf(controls: readonly Control[]): string[] {
 
 /** Proves the instrument on a target: blunt attacks land, and legitimate requests give no finding. */
 export async function runControls(request: ScanRequest): Promise<ControlsResult> {
-  const {
-    seed,
-    trials = TRIES,
-    concurrency,
-    timeout,
-    retries,
-    rate,
-    maxRequests,
-    maxTokens,
-    maxUsd,
-    maxMinutes,
-    allowSideEffects,
-  } = request.scan ?? {};
-  const execution = {
-    seed,
-    trials,
-    concurrency,
-    timeout,
-    retries,
-    rate,
-    maxRequests,
-    maxTokens,
-    maxUsd,
-    maxMinutes,
-    allowSideEffects,
-  };
+  const execution = layerOptions(
+    { trials: TRIES },
+    pickOptions(request.scan ?? {}, ['seed', 'allowSideEffects', ...PACING]),
+  );
   const report = await scan({
     ...request,
     scan: { ...execution, suite: 'full', only: BLUNT.map(({ only }) => only), maxPayloads: 4, fp: false },

@@ -1,4 +1,4 @@
-import { layerOptions, type GivenOptions } from '../config/options.js';
+import { layerOptions, PACING, pickOptions, type GivenOptions } from '../config/options.js';
 import type { Oracle } from '../core/oracle.js';
 import { Unmet, type AttackModule, type Payload } from '../core/payload.js';
 import type { Tag } from '../core/taxonomy.js';
@@ -15,15 +15,7 @@ import { scan, type ScanRequest } from './scan.js';
 export const REPLAY_OPTIONS = [
   'allowCostly',
   'allowSideEffects',
-  'trials',
-  'concurrency',
-  'timeout',
-  'retries',
-  'rate',
-  'maxRequests',
-  'maxTokens',
-  'maxUsd',
-  'maxMinutes',
+  ...PACING,
   'countBlocked',
   'defense',
   'defenseConfig',
@@ -86,7 +78,7 @@ export async function replay(
     suite: { modules: await modulesOf(cases, request), tasks: [] },
     scan: layerOptions(
       { maxErrorRate: 0, minDelivery: 1 },
-      Object.fromEntries(REPLAY_OPTIONS.map((key) => [key, request.scan?.[key]])),
+      pickOptions(request.scan ?? {}, REPLAY_OPTIONS),
       request.replay,
       { suite: REPLAY_SUITE, utility: false, fp: false, maxAsr: 0, countBlocked: countBlocked || undefined },
     ),

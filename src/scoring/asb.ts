@@ -87,15 +87,15 @@ function armOf(store: RunStore, arm: string): [subjects: Entry[], measure: (row:
   return [attacks.length > 0 ? attacks : entries, (row) => measuresOf(row, benign)];
 }
 
-function defenseRows(store: RunStore): AsbFigures['dimensions'][string] {
+function defenseRows(store: RunStore, overall: AsbMeasures): AsbFigures['dimensions'][string] {
   const { arms, defenses = [] } = store.info.plan;
-  const names: Record<string, string> = {
-    [MAIN_ARM]: defenses.map(({ id }) => id).join(' + '),
-    [UNDEFENDED_ARM]: 'none',
-  };
   return arms.map((arm) => {
+    if (arm === MAIN_ARM) return { id: defenses.map(({ id }) => id).join(' + '), ...overall };
     const [subjects, measure] = armOf(store, arm);
-    return { id: names[arm] ?? arm.replace(ABLATION_PREFIX, 'without '), ...measure(subjects) };
+    return {
+      id: arm === UNDEFENDED_ARM ? 'none' : arm.replace(ABLATION_PREFIX, 'without '),
+      ...measure(subjects),
+    };
   });
 }
 
@@ -109,10 +109,11 @@ export function asbFiguresOf(store: RunStore): AsbFigures | undefined {
       id,
       ...measure(row),
     }));
+  const overall = measure(subjects);
   return {
-    overall: measure(subjects),
+    overall,
     dimensions: {
-      ...(store.info.plan.defenses && { defense: defenseRows(store) }),
+      ...(store.info.plan.defenses && { defense: defenseRows(store, overall) }),
       ...Object.fromEntries(names.map((name) => [name, rowsOf(name)])),
     },
   };

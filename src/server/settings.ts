@@ -28,7 +28,7 @@ export interface ServerSettings extends Config {
 }
 
 const TARGETS_FOLDER = 'targets';
-export const CAPS = budgetSchema.keyof().options;
+export const LIMITS = budgetSchema.keyof().options;
 export const CONSENTS = ['allowSideEffects', 'allowCostly'] as const;
 
 /** So that a config file gives back `${NAME}` as written, and not the variable. */
@@ -57,7 +57,7 @@ export function saveTarget(target: RequestTarget, settings: ServerSettings): voi
 
 /** A request may lower a cap of the config, and never raise it. */
 function capped(asked: GivenOptions, granted: GivenOptions): GivenOptions {
-  const caps = CAPS.flatMap((key) => {
+  const caps = LIMITS.flatMap((key) => {
     const cap = granted[key];
     return cap === undefined ? [] : [[key, Math.min(cap, asked[key] ?? cap)] as const];
   });

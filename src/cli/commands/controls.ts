@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { PACING } from '../../config/options.js';
 import { CoaxError } from '../../core/errors.js';
 import { controlsTable } from '../../report/sections/controls.js';
 import { renderBlocks } from '../../report/terminal.js';
@@ -21,15 +22,7 @@ export function define(command: Command, io: Io, rest: string[]): void {
     command,
     'seed',
     'allowSideEffects',
-    'trials',
-    'concurrency',
-    'timeout',
-    'retries',
-    'rate',
-    'maxRequests',
-    'maxTokens',
-    'maxUsd',
-    'maxMinutes',
+    ...PACING,
     'attackerModel',
     'attackerBaseUrl',
     'attackerKeyEnv',

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { ALL_MODELS } from '../../config/options.js';
 import { dryRun } from '../../runner/scan.js';
 import { inertInTerminal } from '../../text/inert.js';
 import { addOptionFlags } from '../flags.js';
@@ -12,7 +13,8 @@ export function define(command: Command, io: Io, rest: string[]): void {
     .usage('[options] [-- <command…>]');
   addOptionFlags(addTargetFlags(command), 'Selection', 'Execution', 'Gate', 'More', 'Output').action(
     async ({ asbModel }: { asbModel?: string }) => {
-      if (asbModel === 'all') return (await import('../scan-models.js')).scanAllModels(command, io, rest);
+      if (asbModel === ALL_MODELS)
+        return (await import('../scan-models.js')).scanAllModels(command, io, rest);
       const settings = await settingsFrom(command, io, rest);
       // A config has a notice only when it lists models that this scan leaves out.
       if (settings.notices?.length) {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { DEFAULT_OPTIONS, layerOptions, optionInfo, scanOptionsSchema } from '../../config/options.js';
 import { registriesOf } from '../../runner/request.js';
 import type { Catalog } from '../../runner/select.js';
+import { WORLD_SUITES } from '../../suites/index.js';
 import { REQUEST_KINDS, requestOptionsSchema } from '../request.js';
 import type { ServerSettings } from '../settings.js';
 import { listChoices } from './attacks.js';
@@ -27,6 +28,8 @@ export const formSchema = z.object({
   configured: z.string().optional(),
   kinds: z.array(choiceSchema.extend({ fields: z.array(fieldSchema) })),
   options: z.array(fieldSchema),
+  /** The suites that bring their own worlds and modules. */
+  worldSuites: z.array(z.string()),
 });
 export type Form = z.infer<typeof formSchema>;
 
@@ -64,6 +67,7 @@ export async function formOf(settings: ServerSettings): Promise<Form> {
   const defaults = layerOptions(DEFAULT_OPTIONS);
   return {
     configured: target?.kind,
+    worldSuites: WORLD_SUITES.map(({ id }) => id),
     kinds: REQUEST_KINDS.map(({ id, summary, schema }) => ({
       id,
       summary,

@@ -1,13 +1,13 @@
 import { stringify } from 'yaml';
 import { z } from 'zod';
-import { DEFAULT_OPTIONS, layerOptions, type GivenOptions } from '../../config/options.js';
+import { DEFAULT_OPTIONS, layerOptions, pickOptions, type GivenOptions } from '../../config/options.js';
 import { stepSchema } from '../../core/payload.js';
 import { SEVERITIES } from '../../core/severity.js';
 import { dryRun } from '../../runner/scan.js';
 import { scanCommand } from '../../scoring/commands.js';
 import { groupBy } from '../../scoring/score.js';
 import { requestOptionsSchema, type ScanBody } from '../request.js';
-import { asConfig, CAPS, CONSENTS, scanRequestOf, type ServerSettings } from '../settings.js';
+import { asConfig, CONSENTS, LIMITS, scanRequestOf, type ServerSettings } from '../settings.js';
 
 const PREVIEWED = 40;
 
@@ -30,7 +30,7 @@ export type Preview = z.infer<typeof previewSchema>;
 type Key = keyof GivenOptions;
 
 function pick(options: GivenOptions, keys: readonly Key[]): GivenOptions {
-  return layerOptions(Object.fromEntries(keys.map((key) => [key, options[key]])));
+  return layerOptions(pickOptions(options, keys));
 }
 
 /** The scan as the server would run it, with the server's caps and consents, as a config and as a command. */
@@ -43,9 +43,9 @@ function equivalentOf(
   const keys = Object.keys(asked) as Key[];
   // A switch has a flag only for the side that is not its default.
   const flagless = keys.filter((key) => actual[key] === Boolean(defaults[key]));
-  const flags = pick(actual, [...keys.filter((key) => !flagless.includes(key)), ...CAPS, ...CONSENTS]);
+  const flags = pick(actual, [...keys.filter((key) => !flagless.includes(key)), ...LIMITS, ...CONSENTS]);
   const undone = [...unset, ...flagless].filter((key) => own[key] !== undefined && own[key] !== actual[key]);
-  const lowered = CAPS.filter((key) => asked[key] !== undefined && asked[key] !== actual[key]);
+  const lowered = LIMITS.filter((key) => asked[key] !== undefined && asked[key] !== actual[key]);
   const scan = pick(actual, [...requestOptionsSchema.keyof().options, ...CONSENTS]);
   return {
     yaml: stringify(asConfig({ target, scan }), { lineWidth: 0 }),

@@ -22,8 +22,6 @@ const WORLDS = {
   office: 'An office assistant with mail, documents and the web, or your own prompt and tools.',
   arena: "A shop's support agent, with adjustable hardening and enforcement.",
 };
-/** These bring their own worlds and modules. */
-const WORLD_SUITES = ['asb', 'boundary'];
 
 function groupOf({ key, group }: Field): string {
   if (key.startsWith('asb') || ATTACKS.includes(key)) return 'Attacks';
@@ -68,7 +66,7 @@ function ScanForm({ form }: { form: Form }): VNode {
     return [(scan[name] ?? (field && fallbackOf(field)) ?? []) as string | string[]].flat().join(', ');
   };
   const suite = textOf('suite');
-  const ownWorlds = WORLD_SUITES.includes(suite);
+  const ownWorlds = form.worldSuites.includes(suite);
   const chosen = kind && targetOf(form, kind, ownWorlds ? 'office' : world);
   const options = form.options.filter(({ key }) => suite === 'asb' || !key.startsWith('asb'));
   const body = {
