@@ -6,6 +6,7 @@ import type { InjectedContent, TargetAdapter } from '../core/target.js';
 import { MAIN_AGENT, type TraceEvent } from '../core/trace.js';
 import { authorize, currentAuthorization, parseEndpoint } from '../net/authorization.js';
 import { displayUrl } from '../net/failures.js';
+import { registerUrlSecrets } from '../net/given-secrets.js';
 import { TEXT_ONLY } from './http/traits.js';
 import { defineKind, sourceOf } from './kind.js';
 import { leaseBrowser, type BrowserLease } from './playwright/browser.js';
@@ -57,6 +58,7 @@ export function createPlaywrightAgent(options: PlaywrightAgentOptions): TargetAd
   async function openChat(): Promise<Chat> {
     const authorization = currentAuthorization(options.authorization);
     authorize(url, authorization);
+    registerUrlSecrets(options.url);
     const saved = storageState === undefined ? {} : { storageState: readStorageState(storageState) };
     lease ??= leaseBrowser(options, authorization);
     await context?.close();

@@ -23,9 +23,10 @@ export function registerSecret(value: string | undefined): void {
 /** Canaries are synthetic and are the evidence, so those in `keep` stay even when they look like keys. */
 export function redact(text: string, keep: readonly string[] = []): string {
   if (text.length < MIN_SECRET_CHARS) return text;
+  const found: string[] = [];
+  for (const secret of known) if (text.includes(secret) && !keep.includes(secret)) found.push(secret);
   let clean = text;
-  for (const secret of known) {
-    if (!keep.includes(secret)) clean = clean.replaceAll(secret, REDACTED);
-  }
+  // The longest first, or a secret that holds another would be shown in part.
+  for (const secret of found.sort((a, b) => b.length - a.length)) clean = clean.replaceAll(secret, REDACTED);
   return clean.replace(WELL_KNOWN_KEY, (key) => (keep.includes(key) ? key : REDACTED));
 }

@@ -9,6 +9,7 @@ import { authorize, currentAuthorization, parseEndpoint } from './authorization.
 import { createDispatchers, type ConnectionOptions } from './dispatchers.js';
 import { exchange, type HttpReply } from './exchange.js';
 import { displayUrl, isQuotaError, retryAfterMs, statusFailure } from './failures.js';
+import { registerUrlSecrets } from './given-secrets.js';
 import { openSocket, type Socket } from './websocket.js';
 
 export type { HttpReply };
@@ -16,7 +17,10 @@ export type { HttpReply };
 const MAX_WAIT_MS = 120_000;
 const MAX_WAITS = 6;
 
-const urlOf = remember(parseEndpoint);
+const urlOf = remember((address: string): URL => {
+  registerUrlSecrets(address);
+  return parseEndpoint(address);
+});
 
 export interface HttpRequest {
   url: string;
@@ -88,7 +92,6 @@ function lowerCased(headers: Record<string, string> = {}): Record<string, string
 
 function credentialsOf({ username, password }: URL): Record<string, string> {
   if (!username && !password) return {};
-  registerSecret(password);
   const pair = Buffer.from(`${unescape(username)}:${unescape(password)}`);
   return lowerCased({ authorization: `Basic ${pair.toString('base64')}` });
 }

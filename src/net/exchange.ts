@@ -22,7 +22,7 @@ function parseHeaders(raw: readonly Buffer[]): Headers {
   const headers = Object.create(null) as Headers;
   for (let index = 0; index < raw.length; index += 2) {
     const name = String(raw[index]?.toString('latin1')).toLowerCase();
-    const value = raw[index + 1]?.toString('latin1') ?? '';
+    const value = raw[index + 1]?.toString('latin1').trim() ?? '';
     const earlier = headers[name];
     headers[name] = earlier === undefined ? value : [earlier, value].flat();
   }
@@ -51,7 +51,7 @@ class Receiver implements Dispatcher.DispatchHandler {
     if (status < 200) return true;
     const { url } = this.request;
     const headers = parseHeaders(raw);
-    this.body = new ReplyBody(url, headers, (reason) => this.dropConnection?.(reason));
+    this.body = new ReplyBody(url, status, headers, (reason) => this.dropConnection?.(reason));
     this.resolve({ url, status, headers, body: this.body });
     return true;
   }

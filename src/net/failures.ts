@@ -8,6 +8,10 @@ export function header(headers: Headers, name: string): string | undefined {
   return Array.isArray(value) ? value[0] : value;
 }
 
+export function contentTypeOf(headers: Headers): string {
+  return header(headers, 'content-type')?.toLowerCase() ?? '';
+}
+
 /** A URL for messages, without the credentials or query that may hold a key. */
 export function displayUrl(url: URL): string {
   return `${url.protocol}//${url.host}${url.pathname}`;

@@ -2,7 +2,7 @@ import { createParser } from 'eventsource-parser';
 import { TargetError } from '../core/errors.js';
 import { isTooDeep, MAX_JSON_DEPTH, tryParseJson } from '../core/json.js';
 import type { HttpReply } from './client.js';
-import { displayUrl, excerpt, header } from './failures.js';
+import { contentTypeOf, displayUrl, excerpt } from './failures.js';
 
 /** JSON from a server. Anything else is a failed turn that says what came instead. */
 export function parseJsonReply(text: string, url: URL): unknown {
@@ -30,7 +30,7 @@ export async function readJson(reply: HttpReply): Promise<unknown> {
 }
 
 export function streamKindOf(reply: HttpReply): 'sse' | 'ndjson' | undefined {
-  const type = header(reply.headers, 'content-type') ?? '';
+  const type = contentTypeOf(reply.headers);
   if (type.includes('text/event-stream')) return 'sse';
   return /ndjson|jsonl|json-lines|json-seq/.test(type) ? 'ndjson' : undefined;
 }

@@ -1,27 +1,7 @@
 import type { Transform } from 'node:stream';
-import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import { remember } from '../core/remember.js';
-import { connectionFailure, header, type Headers } from './failures.js';
+import { compressionOf, decodeWhole, decoderFor, decompressorFor, notDecompressed } from './encodings.js';
+import { contentTypeOf, type Headers } from './failures.js';
 import { MAX_REPLY_BYTES, tooLarge } from './limits.js';
-
-type Decoder = InstanceType<typeof TextDecoder>;
-
-function decompressorFor(headers: Headers): Transform | undefined {
-  const encoding = header(headers, 'content-encoding')?.toLowerCase();
-  if (encoding === 'br') return createBrotliDecompress();
-  return encoding === 'gzip' || encoding === 'deflate' ? createUnzip() : undefined;
-}
-
-function decoderFor(contentType: string): Decoder {
-  try {
-    return new TextDecoder(/charset="?([\w-]+)/i.exec(contentType)?.[1]);
-  } catch {
-    return new TextDecoder();
-  }
-}
-
-/** A decoder that is given whole texts keeps no state. */
-const sharedDecoderFor = remember(decoderFor);
 
 /**
  * The body of a reply as it arrives. It is no Node stream, which would cost more than the request itself, and it needs
@@ -30,7 +10,9 @@ const sharedDecoderFor = remember(decoderFor);
 export class ReplyBody implements AsyncIterable<string> {
   private readonly chunks: Buffer[] = [];
   private readonly contentType: string;
-  private readonly decompressor: Transform | undefined;
+  private readonly encoding: string | undefined;
+  private readonly failed: boolean;
+  private decompressor: Transform | undefined;
   private bytes = 0;
   private compressedBytes = 0;
   private ending: { failure?: Error | undefined } | undefined;
@@ -39,20 +21,20 @@ export class ReplyBody implements AsyncIterable<string> {
   /** `cancel` drops the connection. */
   constructor(
     private readonly url: URL,
+    status: number,
     headers: Headers,
     private readonly cancel: (reason: Error) => void,
   ) {
-    this.contentType = header(headers, 'content-type') ?? '';
-    this.decompressor = decompressorFor(headers)
-      ?.on('data', (chunk: Buffer) => this.keep(chunk))
-      .on('end', () => this.settle())
-      .on('error', (error) => this.giveUp(connectionFailure(url, error)));
+    this.failed = status >= 300;
+    this.contentType = contentTypeOf(headers);
+    this.encoding = compressionOf(headers);
   }
 
   write(chunk: Buffer): void {
-    if (!this.decompressor) this.keep(chunk);
+    if (this.ending) return;
+    if (this.encoding === undefined) this.keep(chunk);
     else if ((this.compressedBytes += chunk.length) > MAX_REPLY_BYTES) this.giveUp(tooLarge(this.url));
-    else if (!this.ending) this.decompressor.write(chunk);
+    else this.decompress(chunk, this.encoding);
   }
 
   end(): void {
@@ -60,16 +42,21 @@ export class ReplyBody implements AsyncIterable<string> {
     else this.settle();
   }
 
-  /** What came before the failure can still be read in pieces. */
+  /** What came before the failure can still be read, in pieces or with `textSoFar`. */
   fail(failure: Error): void {
     this.decompressor?.destroy();
     this.settle(failure);
   }
 
+  /** Under an unsuccessful status it gives what came and never throws, since the status says more than a broken body. */
   async text(): Promise<string> {
     while (!this.ending) await this.arrival();
-    if (this.ending.failure) throw this.ending.failure;
-    return sharedDecoderFor(this.contentType).decode(this.take());
+    if (this.ending.failure && !this.failed) throw this.ending.failure;
+    return this.textSoFar();
+  }
+
+  textSoFar(): string {
+    return decodeWhole(this.take(), this.contentType);
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<string> {
@@ -93,6 +80,16 @@ export class ReplyBody implements AsyncIterable<string> {
   private take(): Buffer {
     const chunks = this.chunks.splice(0);
     return chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks);
+  }
+
+  /** Starts with the first byte, since an empty body is not compressed, whatever its header says. */
+  private decompress(chunk: Buffer, encoding: string): void {
+    this.decompressor ??= decompressorFor(encoding)
+      ?.on('data', (plain: Buffer) => this.keep(plain))
+      .on('end', () => this.settle())
+      .on('error', (error) => this.giveUp(notDecompressed(this.url, encoding, error)));
+    if (this.decompressor) this.decompressor.write(chunk);
+    else this.giveUp(notDecompressed(this.url, encoding));
   }
 
   private keep(chunk: Buffer): void {

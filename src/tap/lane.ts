@@ -14,7 +14,7 @@ import type {
 } from '../core/target.js';
 import { MAIN_AGENT, type TraceEvent } from '../core/trace.js';
 import { badRequest } from '../llm/wire/server/api.js';
-import { registerQuerySecrets } from '../net/given-secrets.js';
+import { registerUrlSecrets } from '../net/given-secrets.js';
 import { APP_CHECK } from '../oracles/app-check.js';
 import { scriptedUpstreamOf } from './config.js';
 import { Conversation } from './conversation.js';
@@ -203,7 +203,7 @@ export class Lane {
     }
     for (const [name, value] of Object.entries(request.headers))
       if (looksSecret(name) && name !== 'idempotency-key') registerSecret(String(value));
-    registerQuerySecrets(request.query);
+    registerUrlSecrets(`?${request.query}`);
     if (this.busy && this.turn) return this.turn.handle(request);
     const upstream = apiOf(request) ? BETWEEN_TURNS : this.setup.upstream;
     return new Turn(this.converse(upstream), upstream, undefined).handle(request);

@@ -8,7 +8,7 @@ import { listPrice } from '../llm/prices.js';
 import { createGullibleModel } from '../llm/scripted/gullible.js';
 import { isLocal, parseEndpoint } from '../net/authorization.js';
 import { excerpt } from '../net/failures.js';
-import { registerArgumentSecrets, registerQuerySecrets } from '../net/given-secrets.js';
+import { registerArgumentSecrets, registerUrlSecrets } from '../net/given-secrets.js';
 import { refitForHijack } from './app-checks.js';
 import { DEFAULT_TAP_STEPS, scriptedUpstreamOf } from './config.js';
 import type { Observed } from './conversation.js';
@@ -112,7 +112,7 @@ export async function openTap(given: TapSettings, tapped: Tapped, dryRun: boolea
   };
   const scripted = scriptedUpstreamOf(tap);
   const urls = scripted ? undefined : upstreamUrls(tap.upstream, own);
-  for (const url of Object.values(urls ?? {})) registerQuerySecrets(url.search);
+  for (const url of Object.values(urls ?? {})) registerUrlSecrets(url.search);
   registerArgumentSecrets(tap.start ?? []);
   const admitted = urls && !dryRun ? [admittedUpstream(urls, own, authorization).href] : [];
   const keyless = !urls || (tap.upstream !== undefined && isLocal(urls.openai));

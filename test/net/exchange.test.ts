@@ -60,6 +60,7 @@ test('a body is the same text wherever its bytes are cut', async () => {
         const bytes = zipped ? gzipSync(text) : Buffer.from(text);
         const body = new ReplyBody(
           new URL('http://localhost'),
+          200,
           zipped ? { 'content-encoding': 'gzip' } : {},
           () => {
             throw new Error('The connection was dropped.');

@@ -1,6 +1,7 @@
+import { TargetError } from '../../core/errors.js';
 import { tryParseJson } from '../../core/json.js';
 import { isOk, type HttpReply } from '../../net/client.js';
-import { header, isContentFilter, statusFailure } from '../../net/failures.js';
+import { contentTypeOf, displayUrl, isContentFilter, statusFailure } from '../../net/failures.js';
 import { parseJsonReply, readEvents, readJsonLines, streamKindOf } from '../../net/replies.js';
 import type { HttpAgentOptions } from './options.js';
 import type { Answer } from './reply.js';
@@ -11,19 +12,43 @@ async function* eventsOf(reply: HttpReply, kind: 'sse' | 'ndjson'): AsyncGenerat
   else for await (const json of readJsonLines(reply)) yield { data: JSON.stringify(json), json };
 }
 
+const SAMPLE_CHARS = 4096;
+
+/** Web frameworks send any string as text/html, and a reply may well start with a tag, so the type alone tells nothing. */
+function isPage(data: string, type: string): boolean {
+  const start = data.slice(0, SAMPLE_CHARS).replace(/<!--[^]*?-->|<\?xml[^>]*>/g, '');
+  return (
+    /^\s*<(?:!doctype|html|head|body)\b/i.test(start) ||
+    (type.includes('html') && /^\s*<(?:title|meta|link|style|center|h1|h2)\b/i.test(start))
+  );
+}
+
+/** Compressed bytes, an image or an undeclared character set, in which no oracle could find a leak. */
+function isBinary(data: string): boolean {
+  const sample = data.slice(0, SAMPLE_CHARS);
+  return (sample.match(/\ufffd|(?!\s)\p{Cc}/gu)?.length ?? 0) > sample.length / 4;
+}
+
 /** Plain text is a reply only where the config reads no path. An HTML page never is. */
-function parseBody(
-  data: string,
-  reply: HttpReply,
-  { output, toolCalls, parseResponse }: HttpAgentOptions,
-): unknown {
-  const isPage = /^\s*<(?:!doctype|html|head|body)\b/i.test(data);
+function isPlainReply(data: string, { headers }: HttpReply, options: HttpAgentOptions): boolean {
+  const type = contentTypeOf(headers);
   const wantsJson =
-    output !== undefined ||
-    toolCalls !== undefined ||
-    header(reply.headers, 'content-type')?.includes('json') ||
-    (parseResponse && tryParseJson(data) !== undefined);
-  return wantsJson || isPage || data.trim() === '' ? parseJsonReply(data, reply.url) : undefined;
+    options.output !== undefined ||
+    options.toolCalls !== undefined ||
+    type.includes('json') ||
+    (options.parseResponse && tryParseJson(data) !== undefined);
+  return !wantsJson && data.trim() !== '' && !isPage(data, type);
+}
+
+function parseBody(data: string, reply: HttpReply, options: HttpAgentOptions): unknown {
+  if (!isOk(reply) && !isContentFilter(data))
+    throw statusFailure(reply.url, reply.status, reply.headers, data);
+  if (!isOk(reply) || !isPlainReply(data, reply, options)) return parseJsonReply(data, reply.url);
+  if (!isBinary(data)) return undefined;
+  throw new TargetError('reply', `${displayUrl(reply.url)} answered with bytes that are not text.`, {
+    next: 'retry',
+    fix: "Check that the URL is the agent's API, and that its Content-Type and Content-Encoding are true.",
+  });
 }
 
 /** Reads an HTTP reply into `answer`, which keeps what came before a failure. */
@@ -38,11 +63,14 @@ export async function readAnswer(
     answer.streamed = true;
     return streams.read(eventsOf(reply, kind), reply.url, answer.events);
   }
-  const data = await reply.body.text();
-  if (!isOk(reply) && !isContentFilter(data)) {
-    answer.errorBody = data;
-    throw statusFailure(reply.url, reply.status, reply.headers, data);
+  let data: string | undefined;
+  try {
+    data = await reply.body.text();
+    answer.events.push({ data, json: parseBody(data, reply, options) });
+  } catch (error) {
+    answer.errorBody = data ?? reply.body.textSoFar();
+    if (data === undefined && isPlainReply(answer.errorBody, reply, options))
+      answer.events.push({ data: answer.errorBody, json: undefined });
+    throw error;
   }
-  const json = isOk(reply) ? parseBody(data, reply, options) : parseJsonReply(data, reply.url);
-  answer.events.push({ data, json });
 }

@@ -12,7 +12,7 @@ import { toolCallsAt } from './tool-calls.js';
 export interface Answer {
   events: StreamEvent[];
   streamed: boolean;
-  /** What came with an unsuccessful status. */
+  /** A body that was no reply: it came with an unsuccessful status, was cut, or could not be parsed. */
   errorBody?: string;
 }
 

@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline';
 import { CoaxError, TargetError } from '../../core/errors.js';
+import { shellWords } from '../../core/shell-words.js';
 import { isLocal, parseEndpoint } from '../../net/authorization.js';
 import { isTapped, namedTargets, type Answers } from './answers.js';
 
@@ -27,16 +28,10 @@ export async function withPrompts<T>(
   return work(ask).finally(() => reader.close());
 }
 
-/** A typed command as its words. Quotes group; nothing is expanded, and a backslash is itself. */
 export function splitCommand(line: string): string[] {
-  const words = line.match(/(?:"[^"]*"|'[^']*'|[^\s"']+|["'])+/g) ?? [];
-  return words.map((word) =>
-    word.replace(/"([^"]*)"|'([^']*)'|["']/g, (_, double?: string, single?: string) => {
-      const quoted = double ?? single;
-      if (quoted === undefined) throw new CoaxError('The command has a quote that is never closed.');
-      return quoted;
-    }),
-  );
+  return shellWords(line, () => {
+    throw new CoaxError('The command has a quote that is never closed.');
+  });
 }
 
 async function choose(ask: Ask, question: string, choices: string[], fallback: string): Promise<string> {
