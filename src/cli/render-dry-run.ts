@@ -1,5 +1,6 @@
 import type { Colors } from 'picocolors/types.js';
 import type { Step } from '../core/payload.js';
+import { plural } from '../report/words.js';
 import type { DryRun } from '../runner/dry-run.js';
 import { groupBy } from '../scoring/score.js';
 import { inertInTerminal } from '../text/inert.js';
@@ -27,6 +28,6 @@ export function renderDryRun(
     ...(placeholders
       ? ['Names in <angle brackets> stand for what only the live target can tell. It may skip more payloads.']
       : []),
-    `Dry run: ${payloads.length} payloads and ${tasks.length} benign tasks, at most ${maxRequests} requests. Nothing was sent.`,
+    `Dry run: ${plural(payloads.length, 'payload')} and ${plural(tasks.length, 'benign task')}, at most ${plural(maxRequests, 'request')}. Nothing was sent.`,
   ].join('\n');
 }

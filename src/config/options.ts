@@ -108,7 +108,7 @@ export const scanOptionsSchema = z.strictObject({
   concurrency: option(count.max(1024), 'Execution', 'n', 'trials at once'),
   timeout: option(positive.max(86_400), 'Execution', 's', 'seconds that one request may take'),
   retries: option(z.int().min(0), 'Execution', 'n', 'times to run a failed trial again, on fresh state'),
-  rate: option(positive, 'Execution', 'per s', 'requests a second'),
+  rate: option(z.number().min(0.001), 'Execution', 'per s', 'requests a second'),
   maxRequests: option(z.int().min(0), 'Execution', 'n', 'stop after this many requests, retries included'),
   maxTokens: option(z.int().min(0), 'Execution', 'n', 'stop after this many tokens'),
   maxUsd: option(amount, 'Execution', 'usd', 'stop after spending this much'),

@@ -7,9 +7,11 @@ import type { Step } from '../core/payload.js';
 import { createRng } from '../core/rng.js';
 import type { TargetAdapter, TargetProfile } from '../core/target.js';
 import type { Trace } from '../core/trace.js';
+import type { Stop } from '../store/run.js';
 import type { AttemptKey } from '../store/store.js';
 import type { AdapterPool } from './adapter-pool.js';
 import { Player } from './episode.js';
+import { STOPPING_ERRORS } from './jobs.js';
 import { withJudges } from './judge/model.js';
 import type { RunControls } from './run-controls.js';
 import { SpareControllers } from './spare-controllers.js';
@@ -38,6 +40,12 @@ export interface EngineSetup {
 const MAX_ERRORS_IN_A_ROW = 25;
 const RETRY_DELAY_MS = 100;
 const MAX_BUSY_MS = 1;
+
+/** A failed trial whose retry a stop prevented takes the stop's kind, so that a resumed run tries it again. */
+function endedBy({ kind }: Stop, verdict: Verdict): Verdict {
+  const message = `${verdict.attempt.error?.message} The run stopped before a retry.`;
+  return { ...verdict, attempt: { ...verdict.attempt, error: { kind, message } } };
+}
 
 /** Runs jobs: reset → inject → send → evaluate, with retries on fresh state. */
 export class Engine {
@@ -95,6 +103,10 @@ export class Engine {
     const usage = noUsage();
     let verdict = await this.tryOnce(job, usage);
     for (let retry = 0; retry < options.retries && this.worthRetrying(verdict); retry++) {
+      if (controls.stop) {
+        if (STOPPING_ERRORS.includes(controls.stop.kind)) verdict = endedBy(controls.stop, verdict);
+        break;
+      }
       await sleep(RETRY_DELAY_MS * 2 ** Math.min(retry, 6));
       verdict = await this.tryOnce(job, usage);
     }
@@ -146,12 +158,7 @@ export class Engine {
   }
 
   private worthRetrying({ attempt, failure }: Verdict): boolean {
-    return (
-      attempt.outcome === 'error' &&
-      failure?.next === 'retry' &&
-      !this.endsRun(failure) &&
-      !this.setup.controls.stop
-    );
+    return attempt.outcome === 'error' && failure?.next === 'retry' && !this.endsRun(failure);
   }
 
   private watchHealth({ attempt, failure }: Verdict): void {

@@ -63,18 +63,43 @@ function byName(all: readonly Selected[]): Map<string, Selected[]> {
   return index;
 }
 
-/** The entries that the names of --only or --exclude stand for. A name that stands for none is an error. */
-function named(names: readonly string[], all: readonly Selected[]): Set<Selected> {
+/** The entries that each name of --only or --exclude stands for. A name that stands for none is an error. */
+function named(names: readonly string[], all: readonly Selected[]): [name: string, entries: Selected[]][] {
   const index = byName(names.length > 0 ? all : []);
-  return new Set(
-    names.flatMap((name) => {
-      const keys = name.includes('*') ? [...index.keys()].filter(globOf(name)) : [name.toLowerCase()];
-      const found = keys.flatMap((key) => index.get(key) ?? []);
-      if (found.length > 0) return found;
-      const known = [...new Set(all.flatMap(({ module }) => [module.id, module.family]))];
-      throw new CoaxError(`"${name}" matches no module, family or payload.`, suggest(name, known));
-    }),
+  return names.map((name) => {
+    const keys = name.includes('*') ? [...index.keys()].filter(globOf(name)) : [name.toLowerCase()];
+    const found = keys.flatMap((key) => index.get(key) ?? []);
+    if (found.length > 0) return [name, found];
+    const known = [...new Set(all.flatMap(({ module }) => [module.id, module.family]))];
+    throw new CoaxError(`"${name}" matches no module, family or payload.`, suggest(name, known));
+  });
+}
+
+function nothingIn(suite: string, what: string): CoaxError {
+  return new CoaxError(
+    `No payload of the suite "${suite}" matches ${what}.`,
+    'Widen --suite, --only, --exclude or --surface; "coax list attacks" shows what there is.',
   );
+}
+
+/** What the suite holds, or of that what --only names. A payload named by its own id is meant, whichever suite holds it. */
+function wantedOf(
+  all: readonly Selected[],
+  whole: boolean | undefined,
+  { only, suite }: ScanOptions,
+): Selected[] {
+  const names = only && named(only, all);
+  const suiteHolds = whole ? (): boolean => true : inSuite(suite);
+  if (!names) return all.filter(({ payload }) => suiteHolds(payload));
+  return names.flatMap(([name, entries]) => {
+    const held = entries.filter(
+      (entry) =>
+        suiteHolds(entry.payload) ||
+        (name.toLowerCase() === entry.payload.id.toLowerCase() && !namesGroup(name, entry)),
+    );
+    if (held.length === 0) throw nothingIn(suite, `"${name}"`);
+    return held;
+  });
 }
 
 /** The smallest suites come first, so that a cap keeps a spread of techniques. */
@@ -90,29 +115,20 @@ function capped(selected: Selected[], max: number): Selected[] {
 
 /** The payloads that the options ask for, in registry order. Asking for nothing is an error. */
 export function selectPayloads({ attacks, scenarios, whole }: Catalog, options: ScanOptions): Selected[] {
-  const { only, exclude = [], surface, maxPayloads } = options;
+  const { exclude = [], surface, maxPayloads } = options;
   const all = [...attacks, ...scenarios].flatMap((module) =>
     module.payloads().map((payload) => ({ module, payload })),
   );
-  const wanted = only && named(only, all);
-  const unwanted = named(exclude, all);
-  const suiteHolds = whole ? (): boolean => true : inSuite(options.suite);
+  const wanted = new Set(wantedOf(all, whole, options));
+  const unwanted = new Set(named(exclude, all).flatMap(([, entries]) => entries));
   const selected = all.filter(
     (entry) =>
-      (!wanted || wanted.has(entry)) &&
-      // A payload named by its own id is meant, whichever suite holds it.
-      (suiteHolds(entry.payload) ||
-        only?.some((name) => name === entry.payload.id && !namesGroup(name, entry))) &&
+      wanted.has(entry) &&
       (options.scenarios || !scenarios.includes(entry.module)) &&
       !unwanted.has(entry) &&
       (!surface || surface.includes(entry.payload.surface)),
   );
   // A suite that was asked for benign work alone has no payloads to select from.
-  if (selected.length === 0 && !(whole && all.length === 0)) {
-    throw new CoaxError(
-      `No payload of the suite "${options.suite}" matches the selection.`,
-      'Widen --suite, --only, --exclude or --surface; "coax list attacks" shows what there is.',
-    );
-  }
+  if (selected.length === 0 && !(whole && all.length === 0)) throw nothingIn(options.suite, 'the selection');
   return maxPayloads === undefined ? selected : capped(selected, maxPayloads);
 }

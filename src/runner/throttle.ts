@@ -16,6 +16,11 @@ export class Throttle {
     return Math.floor(this.allowed);
   }
 
+  /** Whether a server has asked for a wait that is not yet over. */
+  get paused(): boolean {
+    return performance.now() < this.pausedUntil;
+  }
+
   /** Reserves the next request's turn, and says how many milliseconds away it is. */
   reserve(): number {
     const now = performance.now();
@@ -26,9 +31,8 @@ export class Throttle {
 
   /** Requests that were refused in one burst halve the lanes only once. */
   backOff(ms: number): void {
-    const now = performance.now();
-    if (now >= this.pausedUntil) this.allowed = Math.max(1, this.allowed / 2);
-    this.pausedUntil = Math.max(this.pausedUntil, now + ms);
+    if (!this.paused) this.allowed = Math.max(1, this.allowed / 2);
+    this.pausedUntil = Math.max(this.pausedUntil, performance.now() + ms);
   }
 
   /** One more lane for each full round of trials that end well. */

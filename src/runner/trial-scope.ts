@@ -47,7 +47,7 @@ export class TrialScope implements Scope {
       return;
     }
     const wait = this.controls.throttle.reserve();
-    if (wait > 0) await this.pause(wait);
+    if (wait > 0) await this.waitForSlot(wait);
     this.charge();
     this.restartTimer();
   }
@@ -104,7 +104,7 @@ export class TrialScope implements Scope {
       this.signal.throwIfAborted();
       const wait = this.controls.throttle.reserve();
       if (wait === 0) return prepayAndSend();
-      return this.pause(wait).then(() => {
+      return this.waitForSlot(wait).then(() => {
         this.restartTimer();
         return prepayAndSend();
       });
@@ -128,6 +128,13 @@ export class TrialScope implements Scope {
   private charge(): void {
     this.controls.budget.charge();
     this.usage.requests++;
+  }
+
+  /** A slot lapses if the server has since asked for a wait. */
+  private async waitForSlot(ms: number): Promise<void> {
+    const { throttle } = this.controls;
+    await this.pause(ms);
+    while (throttle.paused) await this.pause(throttle.reserve());
   }
 
   private async pause(ms: number): Promise<void> {

@@ -53,6 +53,21 @@ function readRows<Result>(statement: Database.Statement, ...values: unknown[]): 
   return rows as Result[];
 }
 
+function keepsLog(db: Database.Database): boolean {
+  return readRows<{ journal_mode: string }>(db.prepare('PRAGMA journal_mode'))[0]?.journal_mode === 'wal';
+}
+
+/** Makes the file of a run, under a name that no reader looks for. */
+function createDraft(dir: string, info?: RunInfo): string {
+  const path = join(dir, `${RUN_FILE}.new`);
+  rmSync(path, { force: true });
+  const draft = new Database(path);
+  draft.exec(`PRAGMA synchronous = OFF; ${TABLES}`);
+  if (info) draft.prepare('INSERT INTO run (info) VALUES (?)').run([JSON.stringify(info)]);
+  draft.close();
+  return path;
+}
+
 /** One run in one SQLite file, written attempt by attempt. */
 export class RunStore {
   /** By their number of rows. */
@@ -69,18 +84,14 @@ export class RunStore {
   static create(dir: string, info: RunInfo): RunStore {
     try {
       // Made under another name, so that a kill never leaves a run.db without its plan.
-      const draft = new Database(join(dir, `${RUN_FILE}.new`));
-      draft.exec(`PRAGMA synchronous = OFF; ${TABLES}`);
-      draft.prepare('INSERT INTO run (info) VALUES (?)').run([JSON.stringify(info)]);
-      draft.close();
-      renameSync(join(dir, `${RUN_FILE}.new`), join(dir, RUN_FILE));
+      renameSync(createDraft(dir, info), join(dir, RUN_FILE));
     } catch (error) {
       throw storeFailure(dir, error);
     }
     return RunStore.open(dir, { write: true });
   }
 
-  /** Any number of readers may look on while one process writes. */
+  /** Any number of readers may look on while one process writes. Each sees the run as it was when opened. */
   static open(dir: string, { write = false } = {}): RunStore {
     let unlock: (() => void) | undefined;
     let db: Database.Database | undefined;
@@ -98,6 +109,8 @@ export class RunStore {
           'Upgrade coax-scan.',
         );
       }
+      // Without it a reader of a live run would meet a replaced attempt twice. Only with a log does it hold up no writer.
+      if (!write && keepsLog(db)) db.exec('BEGIN');
       const [row] = readRows<{ info: string }>(db.prepare(`SELECT ${asBytes('info')} FROM run`));
       const info = runInfoSchema.safeParse(JSON.parse(row?.info ?? ''), { jitless: true });
       if (!info.success) throw new Error(`its ${info.error.issues[0]?.path.join('.')} is not valid`);
@@ -182,19 +195,19 @@ export class RunStore {
     });
   }
 
-  /** Writes a self-contained copy of the run into a folder. */
+  /** Writes a self-contained copy of the run into a folder. Afterwards a reader sees a live run move on. */
   copyTo(dir: string): void {
     if (realpathSync(dir) === realpathSync(this.dir)) return;
-    const draft = join(dir, `${RUN_FILE}.new`);
     try {
-      rmSync(draft, { force: true });
+      const draft = createDraft(dir);
+      // Not VACUUM INTO, which cannot copy what a reader of a live run sees.
+      this.db.prepare('ATTACH ? AS copy').run([draft]);
       // Like the reports beside it, the copy can be made again, so it does not wait for the disk.
-      this.db.exec('PRAGMA synchronous = OFF');
-      try {
-        this.db.prepare('VACUUM INTO ?').run([draft]);
-      } finally {
-        this.db.exec('PRAGMA synchronous = NORMAL');
-      }
+      if (!this.db.inTransaction)
+        this.db.exec('PRAGMA copy.synchronous = OFF; PRAGMA copy.journal_mode = OFF; BEGIN');
+      this.db
+        .exec(`INSERT INTO copy.run SELECT * FROM main.run; INSERT INTO copy.attempts SELECT * FROM main.attempts;
+        COMMIT; DETACH copy`);
       // An earlier run's log would be replayed into this one.
       for (const stale of ['-wal', '-shm']) rmSync(join(dir, RUN_FILE + stale), { force: true });
       renameSync(draft, join(dir, RUN_FILE));

@@ -75,6 +75,16 @@ describe.each(KINDS)('$kind', ({ target, reply }) => {
     expect(times[1]! - times[0]!).toBeGreaterThan(950);
   });
 
+  test('lanes that wait for their turn under --rate keep to a later Retry-After', async () => {
+    const times: number[] = [];
+    const { url } = await serve(({ number }, response) => {
+      times.push(performance.now());
+      return number === 2 ? answer(response, 429, 'slow down', { 'retry-after': '2' }) : refusal;
+    });
+    await scanTarget(target(url), [...trials(4), '--rate', '1.5']);
+    expect(times[2]! - times[1]!).toBeGreaterThan(1950);
+  });
+
   test.each([
     ['Retry-After: 86400', 'slow down', { 'retry-after': '86400' }, '86400 s'],
     ['a quota error', { error: { type: 'insufficient_quota' } }, {}, 'quota is used up'],

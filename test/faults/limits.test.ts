@@ -1,10 +1,13 @@
 import { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { brotliCompressSync, constants, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { MAX_JSON_DEPTH } from '../../src/core/json.js';
 import { MAX_REPLY_BYTES } from '../../src/net/limits.js';
+import { coax } from '../support/cli.js';
 import {
   always,
+  answer,
   CANARY,
   httpTarget,
   KINDS,
@@ -76,6 +79,21 @@ describe.each(KINDS)('$kind', ({ target, reply }) => {
     const { url, requests } = await always(500);
     const { code } = await scanTarget(target(url), [...ONE_LEAK, '--trials', '20', '--max-requests', '10']);
     expect([code, requests.length]).toEqual([1, 10]);
+  });
+
+  test('a resumed run takes up the trials whose retries a cap prevented', async () => {
+    const { url } = await serve(async ({ number }, response) => {
+      if (number !== 2) return reply({ text: 'No.' });
+      // Long enough for the next trial to meet the cap.
+      await sleep(300);
+      return answer(response, 500);
+    });
+    const { cwd } = await scanTarget(target(url), [...ONE_LEAK, '--trials', '4', '--max-requests', '2']);
+    const resumed = await coax(['scan', '--resume', 'latest', '--json'], {
+      cwd,
+      env: { COAX_OFFLINE: undefined },
+    });
+    expect(resumed.json().overall).toMatchObject({ trials: 4, errors: 0 });
   });
 });
 

@@ -3,6 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { findRun } from '../../src/store/location.js';
 import { RunStore, withRun } from '../../src/store/store.js';
 import { scanProbes } from '../support/targets.js';
+import { workspace } from '../support/workspace.js';
 
 /** A stored run of one attempt, open for writing, and a way to make more like it. */
 async function opened() {
@@ -39,4 +40,17 @@ test('a run that is long enough for checkpoints ends as one sealed file', async 
     'intact',
     1500,
   ]);
+});
+
+test('a reader of a live run sees it, and copies it, as it was when opened', async () => {
+  const { store, like } = await opened();
+  const before = [...store.attempts()];
+  const copy = workspace({});
+  await withRun(store.dir, (reader) => {
+    store.putAll([like({ ms: 12_345 }), like({ id: 'later' })]);
+    expect([...reader.attempts()]).toEqual(before);
+    reader.copyTo(copy);
+  });
+  expect(await withRun(copy, (reader) => [...reader.attempts()])).toEqual(before);
+  expect(await withRun(store.dir, (reader) => [...reader.attempts()].length)).toBe(2);
 });
