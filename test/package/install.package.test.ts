@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -64,6 +64,10 @@ test('the packed package scans a TypeScript target in a CommonJS project, and is
   expect(packages).toBeLessThanOrEqual(40);
   expect(megabytes).toBeLessThanOrEqual(90);
   expect(files.filter((file) => file.endsWith('binding.gyp'))).toEqual([]);
+  const home = join(cwd, 'node_modules', 'coax-scan');
+  const links = [...readFileSync(join(home, 'README.md'), 'utf8').matchAll(/\]\(([\w./-]+)[#)]/g)];
+  expect(links.length).toBeGreaterThan(10);
+  expect(links.map(([, link]) => link!).filter((link) => !existsSync(join(home, link)))).toEqual([]);
 });
 
 test('a git URL does the same in an ES module project', { timeout }, () => {

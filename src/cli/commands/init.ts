@@ -10,7 +10,13 @@ import { configText, readersAmong, scalar } from '../init/config-text.js';
 import { refuseToReplace, writeAll } from '../init/files.js';
 import { interview, leavesMachine, withPrompts } from '../init/interview.js';
 import { probe } from '../init/probe.js';
-import { needsLocalServer, secretsFor, workflowPlace, workflowText } from '../init/workflow.js';
+import {
+  dependsOnCoax,
+  needsLocalServer,
+  secretsFor,
+  workflowPlace,
+  workflowText,
+} from '../init/workflow.js';
 import type { Io } from '../io.js';
 
 const CONFIG_FILE = 'coax.yaml';
@@ -38,6 +44,10 @@ function nextSteps(answers: Answers, target: TargetConfig, tools: readonly ToolS
     ],
     [answers.workflow && secrets.length > 0, `Add ${secrets.join(' or ')} to the repository's secrets.`],
     [answers.workflow && needsLocalServer(answers), 'Add a step to the workflow that starts your server.'],
+    [
+      answers.workflow && !dependsOnCoax(),
+      'The workflow fetches coax-scan from the npm registry. To use your own copy, make it a dev dependency and have the workflow run "npm ci".',
+    ],
     [true, 'Run "npx coax-scan doctor", then "npx coax-scan scan".'],
   ];
   return steps.flatMap(([applies, text]) => (applies ? [text] : []));

@@ -45,11 +45,13 @@ function pythonSteps([program = '']: readonly string[]): Step[] {
   ];
 }
 
+export function dependsOnCoax(): boolean {
+  return existsSync('package.json') && /"coax-scan"\s*:/.test(readTextFile('package.json', 'manifest'));
+}
+
 /** Always by the package's name: `npx coax` would fetch an unrelated package where this one is not installed. */
 function scanCommand(): string {
-  const installed =
-    existsSync('package.json') && /"coax-scan"\s*:/.test(readTextFile('package.json', 'manifest'));
-  return `npx ${installed ? 'coax-scan' : `--yes coax-scan@${VERSION}`} scan --out ${REPORTS}`;
+  return `npx ${dependsOnCoax() ? 'coax-scan' : `--yes coax-scan@${VERSION}`} scan --out ${REPORTS}`;
 }
 
 export function secretsFor(answers: Answers, { kind }: TargetConfig): string[] {
