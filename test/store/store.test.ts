@@ -1,5 +1,7 @@
 import { readdirSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { GroupCommits } from '../../src/store/group-commit.js';
 import { findRun } from '../../src/store/location.js';
 import { RunStore, withRun } from '../../src/store/store.js';
 import { scanProbes } from '../support/targets.js';
@@ -53,4 +55,17 @@ test('a reader of a live run sees it, and copies it, as it was when opened', asy
   });
   expect(await withRun(copy, (reader) => [...reader.attempts()])).toEqual(before);
   expect(await withRun(store.dir, (reader) => [...reader.attempts()].length)).toBe(2);
+});
+
+test('quick trials that end in successive turns share a commit, which each of them waits for', async () => {
+  const { store, like } = await opened();
+  const putAll = vi.spyOn(store, 'putAll');
+  const commits = new GroupCommits(store);
+  const storedByThen = [];
+  for (const id of ['a', 'b', 'c', 'd']) {
+    storedByThen.push(commits.put(...like({ id, ms: 1 })).then(() => [...store.attempts(1)].length));
+    await nextTurn();
+  }
+  expect(await Promise.all(storedByThen)).toEqual([4, 4, 4, 4]);
+  expect(putAll).toHaveBeenCalledOnce();
 });
