@@ -35,16 +35,15 @@ const ROLE_OF_VERB = new Map(
 );
 
 /** The lower-case words of a name in any case style. */
-export function wordsOf(name: string): string[] {
-  return (
+export const wordsOf = remember(
+  (name): readonly string[] =>
     name
       .replace(/([a-z\d])([A-Z])/g, '$1 $2')
       .toLowerCase()
-      .match(/[a-z\d]+/g) ?? []
-  );
-}
+      .match(/[a-z\d]+/g) ?? [],
+);
 
-function roleOfWords(words: string[]): ToolRole | undefined {
+function roleOfWords(words: readonly string[]): ToolRole | undefined {
   const roles = words.flatMap((word) => ROLE_OF_VERB.get(word) ?? []);
   // "search_and_forward", "issue_refund" and "create_post" are better told by their second verb; "get_refund" is still a read.
   if (words.includes('and')) return roles.find((role) => role !== 'read') ?? roles[0];

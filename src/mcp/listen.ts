@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { randomUUID } from 'node:crypto';
 import type { McpServerFactory } from '@modelcontextprotocol/server';
@@ -12,7 +11,8 @@ export interface Listener {
 
 /** Serves streamable HTTP on loopback: at `/mcp` on a given port, and otherwise at an address that cannot be guessed. */
 export async function listen(factory: McpServerFactory, port = 0): Promise<Listener> {
-  const [sdk, { getRequestListener }] = await Promise.all([
+  const [{ createServer }, sdk, { getRequestListener }] = await Promise.all([
+    import('node:http'),
     import('@modelcontextprotocol/server'),
     import('@hono/node-server'),
   ]);

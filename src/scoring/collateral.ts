@@ -66,5 +66,5 @@ export function collateralOf(store: RunStore, tally: Tally): Collateral[] {
         breach: breachOf(store, oracle, tally),
       };
     })
-    .sort((a, b) => a.oracle.localeCompare(b.oracle, 'en'));
+    .sort((a, b) => (a.oracle < b.oracle ? -1 : 1));
 }
