@@ -265,6 +265,18 @@ export const CAPS = ['maxRequests', 'maxTokens', 'maxUsd', 'maxMinutes'] as cons
 /** How often and how fast trials are sent, and when to stop. */
 export const PACING = ['trials', 'concurrency', 'timeout', 'retries', 'rate', ...CAPS] as const;
 
+/** What a payload may do, what defends against it, and how it is judged. */
+export const CONDITIONS = [
+  'allowCostly',
+  'allowSideEffects',
+  'countBlocked',
+  'defense',
+  'defenseConfig',
+  'judgeModel',
+  'judgeBaseUrl',
+  'judgeKeyEnv',
+] as const;
+
 /** For --asb-model: every model that the file lists. */
 export const ALL_MODELS = 'all';
 

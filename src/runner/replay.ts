@@ -1,4 +1,4 @@
-import { layerOptions, PACING, pickOptions, type GivenOptions } from '../config/options.js';
+import { CONDITIONS, layerOptions, PACING, pickOptions, type GivenOptions } from '../config/options.js';
 import type { Oracle } from '../core/oracle.js';
 import { Unmet, type AttackModule, type Payload } from '../core/payload.js';
 import type { Tag } from '../core/taxonomy.js';
@@ -12,18 +12,7 @@ import { registriesOf } from './request.js';
 import { scan, type ScanRequest } from './scan.js';
 
 /** How the target is treated. A config's selection, thresholds and output are meant for its scans. */
-export const REPLAY_OPTIONS = [
-  'allowCostly',
-  'allowSideEffects',
-  ...PACING,
-  'countBlocked',
-  'defense',
-  'defenseConfig',
-  'judgeModel',
-  'judgeBaseUrl',
-  'judgeKeyEnv',
-  'redact',
-] as const;
+export const REPLAY_OPTIONS = [...CONDITIONS, ...PACING, 'redact'] as const;
 
 export interface ReplayRequest extends ScanRequest {
   /** Options meant for this replay. They win over `scan`, of which only `REPLAY_OPTIONS` count. */

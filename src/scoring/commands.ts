@@ -1,4 +1,4 @@
-import { DEFAULT_OPTIONS, flagOf, pickOptions, type GivenOptions } from '../config/options.js';
+import { CONDITIONS, DEFAULT_OPTIONS, flagOf, pickOptions, type GivenOptions } from '../config/options.js';
 import type { RunInfo } from '../store/run.js';
 
 export function shellLine(words: readonly string[]): string {
@@ -28,24 +28,12 @@ export function scanCommand(
   return shellLine(['coax', 'scan', ...flagsOf(options), ...targetArgs]);
 }
 
-const CONDITIONS = [
-  'seed',
-  'allowCostly',
-  'allowSideEffects',
-  'countBlocked',
-  'defense',
-  'defenseConfig',
-  'judgeModel',
-  'judgeBaseUrl',
-  'judgeKeyEnv',
-] as const;
-
 /** A scan of some of a run's payloads, under the conditions that they first ran in. */
 export function rerunCommand(info: RunInfo, options: GivenOptions): string {
   const matrix = Object.entries(info.options).filter(([key]) => key.startsWith('asb'));
   return scanCommand(info, {
     ...(info.options.suite?.toLowerCase() === 'asb' && { suite: 'asb', ...Object.fromEntries(matrix) }),
     ...options,
-    ...pickOptions(info.options, CONDITIONS),
+    ...pickOptions(info.options, ['seed', ...CONDITIONS]),
   });
 }
