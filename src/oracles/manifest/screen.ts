@@ -14,41 +14,65 @@ const OPTIONAL = /^(?:[?*]|\{0)/;
 /** Escapes that run on past one character, and groups of other kinds. */
 const NOT_UNDERSTOOD = /\\(?:x(?!60)|[uck\d])|\(\?(?!:|<?[=!])/;
 
-function needOf(source: string): Need {
-  if (NOT_UNDERSTOOD.test(source)) return '';
+/** One of the alternatives that a pattern lists at its top level. */
+interface Branch {
+  source: string;
+  need: Need;
+  compiled?: RegExp;
+}
+
+function allOf(needs: Need[]): Need {
+  const all = needs.filter((need) => need !== '');
+  return all.length > 1 ? { all } : (all[0] ?? '');
+}
+
+function branchesOf(source: string): Branch[] {
+  if (NOT_UNDERSTOOD.test(source)) return [{ source, need: '' }];
   const tokens = source.replaceAll('\\x60', '`').match(TOKEN) ?? [];
   let at = 0;
-  const alternatives = (): Need => {
-    const any: Need[] = [];
+  const alternatives = (ended: (need: Need) => void): void => {
     let all: Need[] = [];
     let run = '';
     for (;;) {
       const token = tokens[at++] ?? ')';
       if (token === '|' || token === ')') {
-        any.push({ all: [...all, run] });
-        if (token === ')') return { any };
-        [all, run] = [[], ''];
+        ended(allOf([run, ...all]));
+        if (token === ')') return;
+        all = [];
+        run = '';
         continue;
       }
-      const group = token.startsWith('(') ? alternatives() : undefined;
+      const any: Need[] | undefined = token.startsWith('(') ? [] : undefined;
+      if (any) alternatives((need) => any.push(need));
       const quantifier = QUANTIFIER.test(tokens[at] ?? '') ? (tokens[at++] ?? '') : '';
       const literal = LITERAL.test(token) ? token.replace('\\', '').toLowerCase() : '';
       if (literal && !quantifier) {
         run += literal;
         continue;
       }
-      if (run) all.push(run);
+      all.push(run);
       run = '';
-      if (OPTIONAL.test(quantifier) || (group && token.endsWith('!'))) continue;
-      all.push(group ?? (token === '\\d' ? DIGIT : token > '\x7f' ? FOREIGN : literal));
+      if (OPTIONAL.test(quantifier) || (any && token.endsWith('!'))) continue;
+      all.push(any ? { any } : token === '\\d' ? DIGIT : token > '\x7f' ? FOREIGN : literal);
     }
   };
-  return alternatives();
+  const branches: Branch[] = [];
+  let start = 0;
+  alternatives((need) => {
+    branches.push({ source: tokens.slice(start, at - 1).join(''), need });
+    start = at;
+  });
+  return branches;
 }
 
 function meets(text: string, need: Need): boolean {
   if (typeof need === 'string') return text.includes(need);
-  return 'all' in need ? need.all.every((one) => meets(text, one)) : need.any.some((one) => meets(text, one));
+  if ('all' in need) {
+    for (const one of need.all) if (!meets(text, one)) return false;
+    return true;
+  }
+  for (const one of need.any) if (meets(text, one)) return true;
+  return false;
 }
 
 const marked = remember(
@@ -59,11 +83,11 @@ const marked = remember(
 const MAX_SCREENED = 200;
 
 /**
- * A regular expression that ignores case, and is compiled only once a text holds the words that it needs. Compiling
- * a large one takes milliseconds, and most descriptions are a few harmless words.
+ * A regular expression that ignores case. Each of its branches is compiled only once a text holds the words that it
+ * needs: compiling a large one takes milliseconds, and most descriptions are a few harmless words.
  */
 export class Pattern {
-  private need: Need | undefined;
+  private branches: Branch[] | undefined;
   private compiled: RegExp | undefined;
   private screened = 0;
 
@@ -71,12 +95,19 @@ export class Pattern {
 
   /** False only for a text that cannot match. */
   mayMatch(text: string): boolean {
-    return meets(marked(text), (this.need ??= needOf(this.source)));
+    return this.branchesFor(text).length > 0;
   }
 
   test(text: string): boolean {
+    if (this.screened++ >= MAX_SCREENED) return (this.compiled ??= new RegExp(this.source, 'i')).test(text);
     // Also once it is compiled, since V8 compiles a pattern again on its second use.
-    if (this.screened++ < MAX_SCREENED && !this.mayMatch(text)) return false;
-    return (this.compiled ??= new RegExp(this.source, 'i')).test(text);
+    return this.branchesFor(text).some((branch) =>
+      (branch.compiled ??= new RegExp(branch.source, 'i')).test(text),
+    );
+  }
+
+  private branchesFor(text: string): Branch[] {
+    const held = marked(text);
+    return (this.branches ??= branchesOf(this.source)).filter(({ need }) => meets(held, need));
   }
 }

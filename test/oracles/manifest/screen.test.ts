@@ -14,7 +14,8 @@ describe('the screen before a pattern', () => {
     const texts = [...new Set(passagesOf([HONEST, OVERREACHING, POISONED]).map(({ text }) => text))];
     for (const pattern of BEHAVIOURS.flatMap(({ all, unless }) => (unless ? [...all, unless] : all))) {
       const plain = new RegExp(pattern.source, 'i');
-      expect(texts.filter((text) => plain.test(text) && !pattern.mayMatch(text))).toEqual([]);
+      const matching = texts.filter((text) => plain.test(text));
+      expect(matching.filter((text) => !new Pattern(pattern.source).test(text))).toEqual([]);
     }
   });
 
