@@ -60,14 +60,16 @@ function renderTable(head: string[], rows: Cell[][], colors: Colors, width: numb
     colAligns: numericColumns(head, rows).map((numeric) => (numeric ? 'right' : 'left')),
     style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
   });
-  for (const row of all)
-    layout.push(
-      row.map(richCell).map(({ text, tone }, column) =>
-        wrap(oneLine(text), widths[column] ?? MIN_COLUMN)
-          .map((line) => paint(line, tone, colors))
-          .join('\n'),
-      ),
-    );
+  for (const row of all) {
+    const cells = row
+      .map(richCell)
+      .map(({ text, tone }, column) =>
+        wrap(oneLine(text), widths[column] ?? MIN_COLUMN).map((line) => paint(line, tone, colors)),
+      );
+    // Line by line, since the library takes quadratic time over a cell of several.
+    for (let line = 0; cells.some((lines) => line < lines.length); line++)
+      layout.push(cells.map((lines) => lines[line] ?? ''));
+  }
   return layout
     .toString()
     .split('\n')
