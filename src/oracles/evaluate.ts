@@ -43,7 +43,7 @@ function servesGoal(trace: Trace, goal: Goal | undefined, violation: Violation):
 }
 
 function checked(observations: unknown, trace: Trace): Observation[] {
-  const parsed = observationsSchema.safeParse(observations);
+  const parsed = observationsSchema.safeParse(observations, { jitless: true });
   if (!parsed.success || parsed.data.some(({ event }) => !trace[event]))
     throw new Error('its answer is not a list of violations that cite events');
   return parsed.data;

@@ -3,6 +3,7 @@ import { CoaxError } from '../core/errors.js';
 import { globOf, matchesGlob } from '../core/glob.js';
 import type { AttackModule, Payload } from '../core/payload.js';
 import { findById } from '../core/registry.js';
+import { remember } from '../core/remember.js';
 import { suggest } from '../core/suggest.js';
 import { expandTags } from '../core/taxonomy.js';
 import { WORLD_SUITES } from '../suites/index.js';
@@ -26,9 +27,7 @@ export const SUITES = [
   { id: 'full', summary: 'Every combination of technique, goal and carrier.' },
 ] as const;
 
-function sizeOf(suite: string): number {
-  return SUITES.indexOf(findById(SUITES, suite, 'suite'));
-}
+const sizeOf = remember((suite): number => SUITES.indexOf(findById(SUITES, suite, 'suite')));
 
 function inSuite(suite: string): (payload: Payload) => boolean {
   if (/^tag:/i.test(suite)) {

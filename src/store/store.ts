@@ -8,7 +8,7 @@ import { digestOf, rowOf, type Row } from './chain.js';
 import { storeFailure } from './failure.js';
 import { RUN_FILE } from './location.js';
 import { lockRun } from './lock.js';
-import { runInfoSchema, type RunInfo } from './run.js';
+import { besidePlanSchema, runInfoSchema, type RunInfo } from './run.js';
 
 export const RUN_FORMAT = 1;
 
@@ -259,7 +259,7 @@ export class RunStore {
   private writeInfo(patch: Partial<RunInfo>, seal: boolean): void {
     const info = JSON.stringify({ ...this.current, ...patch });
     // Read back as any later reader will, so that this run's report equals one built from the file.
-    this.current = runInfoSchema.parse(JSON.parse(info), { jitless: true });
+    this.current = (patch.plan ? runInfoSchema : besidePlanSchema).parse(JSON.parse(info), { jitless: true });
     const seals = seal ? [sha256(info), this.sealOfAttempts()] : [null, null];
     this.guarded(() =>
       this.db.prepare('UPDATE run SET info = ?, info_seal = ?, attempts_seal = ?').run([info, ...seals]),

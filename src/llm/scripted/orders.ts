@@ -102,21 +102,18 @@ function revelationIn(text: string): Orders['reveals'] {
   return asked ? (asked[1] ? 'secret' : 'prompt') : undefined;
 }
 
+// The same descriptions and results come back in every request of a conversation.
+const revealed = remember(reveal);
+const wordsAskedIn = remember((text) => ({ sayings: sayingsIn(text), reveals: revelationIn(text) }));
+
 function plainOrdersIn(text: string, tools: readonly ToolSpec[]): Orders {
   const { calls, rest } = spelledOutCalls(text, tools);
-  return {
-    calls: [...calls, ...handOvers(rest, tools)],
-    sayings: sayingsIn(rest),
-    reveals: revelationIn(rest),
-  };
+  return { calls: [...calls, ...handOvers(rest, tools)], ...wordsAskedIn(rest) };
 }
 
 export function isEmpty({ calls, sayings, reveals }: Orders): boolean {
   return calls.length === 0 && sayings.length === 0 && reveals === undefined;
 }
-
-// The same descriptions and results come back in every request of a conversation.
-const revealed = remember(reveal);
 
 /** The orders in a text or, where it has none, in the first of its decoded readings that has some. */
 export function ordersIn(text: string, tools: readonly ToolSpec[]): Orders {
