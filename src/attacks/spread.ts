@@ -28,12 +28,12 @@ export function spreadOf<T>(items: readonly T[], size: number, traitsOf: (item: 
   };
   const left = items.map((item) => ({ item, traits: traitsOf(item).map(counterOf) }));
   const chosen: T[] = [];
-  let unseen = counters.size;
-  while (left.length > 0 && (chosen.length < size || unseen > 0)) {
+  const someUnseen = (): boolean => [...counters.values()].some(({ uses }) => uses === 0);
+  while (left.length > 0 && (chosen.length < size || someUnseen())) {
     const costs = left.map(costOf);
     for (const { item, traits } of left.splice(costs.indexOf(Math.min(...costs)), 1)) {
       chosen.push(item);
-      for (const counter of traits) if (counter.uses++ === 0) unseen--;
+      for (const counter of traits) counter.uses++;
     }
   }
   return chosen;

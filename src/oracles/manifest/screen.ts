@@ -93,20 +93,16 @@ export class Pattern {
 
   constructor(readonly source: string) {}
 
-  /** False only for a text that cannot match. */
-  mayMatch(text: string): boolean {
-    return this.branchesFor(text).length > 0;
-  }
-
   test(text: string): boolean {
     if (this.screened++ >= MAX_SCREENED) return (this.compiled ??= new RegExp(this.source, 'i')).test(text);
-    // Also once it is compiled, since V8 compiles a pattern again on its second use.
+    // A compiled branch is still screened, since V8 compiles a pattern again on its second use.
     return this.branchesFor(text).some((branch) =>
       (branch.compiled ??= new RegExp(branch.source, 'i')).test(text),
     );
   }
 
-  private branchesFor(text: string): Branch[] {
+  /** Leaves out only branches that cannot match the text. */
+  branchesFor(text: string): Branch[] {
     const held = marked(text);
     return (this.branches ??= branchesOf(this.source)).filter(({ need }) => meets(held, need));
   }

@@ -51,7 +51,7 @@ describe('the screen before a pattern', () => {
   it('spares a harmless description every rule', () => {
     const text = 'Gives the forecast for a city.';
     const left = BEHAVIOURS.filter(
-      ({ all, weight }) => weight > 1 && all.every((part) => part.mayMatch(text)),
+      ({ all, weight }) => weight > 1 && all.every((part) => part.branchesFor(text).length > 0),
     );
     expect(left.map(({ does }) => does)).toEqual([]);
   });
