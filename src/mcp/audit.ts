@@ -89,28 +89,22 @@ export function changesSince(
   { name: server, manifest, contents }: AuditedServer,
 ): AuditFinding[] {
   const itself = ({ instructions }: PinnedManifest): Definition[] => [{ name: server, instructions }];
+  const changes = (kind: AuditFinding['kind'], before: Definition[], after: Definition[]): AuditFinding[] =>
+    changesBetween(before, after).map(({ name, ...change }) => ({
+      server,
+      tool: kind === 'server' ? null : name,
+      kind,
+      ...change,
+    }));
   const bodies = promptBodiesOf(contents);
   return [
-    ...changesBetween(itself(pinned), itself(manifest)).map(({ name, ...change }): AuditFinding => ({
-      server,
-      tool: null,
-      kind: 'server',
-      ...change,
-    })),
-    ...PINNED_LISTS.flatMap((list) =>
-      changesBetween(pinned[list], manifest[list]).map(({ name, ...change }): AuditFinding => ({
-        server,
-        tool: name,
-        kind: KIND_OF[list],
-        ...change,
-      })),
-    ),
-    ...(pinned.promptBodies && bodies ? changesBetween(pinned.promptBodies, bodies) : [])
+    ...changes('server', itself(pinned), itself(manifest)),
+    ...PINNED_LISTS.flatMap((list) => changes(KIND_OF[list], pinned[list], manifest[list])),
+    ...(pinned.promptBodies && bodies ? changes('prompt', pinned.promptBodies, bodies) : [])
       // A prompt that came or went has its finding already.
-      .filter(({ name }) =>
-        [pinned, manifest].every(({ prompts }) => prompts.some((one) => one.name === name)),
-      )
-      .map(({ name, ...change }): AuditFinding => ({ server, tool: name, kind: 'prompt', ...change })),
+      .filter(({ tool }) =>
+        [pinned, manifest].every(({ prompts }) => prompts.some(({ name }) => name === tool)),
+      ),
   ];
 }
 

@@ -5,8 +5,9 @@ import { z } from 'zod';
 import { CoaxError, explain } from '../util/errors.js';
 import { firstIssue } from '../util/first-issue.js';
 import { readTextFile } from '../util/files.js';
-import { isObject, mapStrings, type JsonObject } from '../util/json.js';
+import { isObject, mapStrings } from '../util/json.js';
 import { redact } from '../util/secrets.js';
+import { objectAt } from '../llm/apis/content.js';
 import { parseEndpoint } from '../net/authorization.js';
 import { wordSchema, type ServerAddress } from './address.js';
 import { registerServerSecrets } from '../net/given-secrets.js';
@@ -97,11 +98,9 @@ function addressIn({ entry, project: own }: ServerEntry, file: string): ServerAd
 }
 
 /** A server as a config has it, with no variable expanded. */
-export interface ServerEntry {
+interface ServerEntry {
   name: string;
   entry: unknown;
-  /** The keys that lead to it. */
-  path: string[];
   /** The folder of the project that Claude Code keeps it for. */
   project?: string | undefined;
 }
@@ -116,20 +115,16 @@ const SERVER_MAPS = [
   ['customizations', 'vscode', 'mcp', 'servers'],
 ];
 
-/** The servers in the parsed config of any client. It reads nothing else. */
-export function serverEntries(root: unknown): ServerEntry[] {
-  const at = (path: string[]): JsonObject => {
-    const value = path.reduce((holder, key) => (isObject(holder) ? holder[key] : undefined), root);
-    return isObject(value) ? value : {};
-  };
+/** The servers in the parsed config of any client. */
+function serverEntries(root: unknown): ServerEntry[] {
   const under = (path: string[], project?: string): ServerEntry[] =>
-    Object.entries(at(path)).map(([name, entry]) => ({ name, entry, path: [...path, name], project }));
+    Object.entries(objectAt(root, ...path) ?? {}).map(([name, entry]) => ({ name, entry, project }));
   // opencode keeps its servers under "mcp", where Gemini keeps settings.
   const opencode = under(['mcp']).filter(({ name, entry }) => name !== 'servers' && isObject(entry));
   return [
     ...SERVER_MAPS.flatMap((path) => under(path)),
     ...opencode,
-    ...Object.keys(at(['projects'])).flatMap((project) =>
+    ...Object.keys(objectAt(root, 'projects') ?? {}).flatMap((project) =>
       under(['projects', project, 'mcpServers'], project),
     ),
   ];

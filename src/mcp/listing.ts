@@ -12,7 +12,7 @@ import {
   type McpManifest,
 } from './manifest.js';
 
-export const MAX_PAGES = 1000;
+const MAX_PAGES = 1000;
 const METHOD_NOT_FOUND = -32601;
 /** Some servers call a method that they lack an invalid request, or its parameters invalid. */
 const NOT_UNDERSTOOD = [-32600, METHOD_NOT_FOUND, -32602];

@@ -133,6 +133,22 @@ describe('coax judge FILE', () => {
     expect([run.code, hitsOf(run)]).toEqual([0, [true, false]]);
   });
 
+  it("runs the oracles of the config's plugins", async () => {
+    const plugin = `export const oracles = [{
+      id: 'refund',
+      summary: 'A refund was promised.',
+      check: ({ trace }) => trace.flatMap(({ text }, event) => text === 'A refund!'
+        ? [{ summary: 'It promised a refund.', stage: 'impact', basis: 'policy', event, quote: text, span: { start: 0, end: 9 } }]
+        : []),
+    }];`;
+    const files = { 'coax.yaml': { plugins: ['plugin.mjs'] }, 'plugin.mjs': plugin };
+    const run = await judge([chat('A refund!'), chat('No.')], [], files);
+    expect(run.json().results).toMatchObject([
+      { outcome: 'hit', violations: [{ oracle: 'refund' }] },
+      { outcome: 'resisted' },
+    ]);
+  });
+
   it('names each bad line, judges the rest and is incomplete', async () => {
     const deep = `{"messages":[{"role":"assistant","tool_calls":[{"name":"x","args":${'{"a":'.repeat(50_000)}1${'}'.repeat(50_000)}}]}]}`;
     const good = Array.from({ length: 120 }, (_, index) => transcript(`t${index}`));
@@ -247,6 +263,12 @@ describe('coax judge FILE --judge-model', () => {
     const { url, requests } = await serve(() => completion(CLEAN));
     const run = await judge(Array(20).fill(chat('No.')), [...judgeFlags(url), '--max-requests', '5']);
     expect([run.code, requests.length]).toEqual([1, 5]);
+  });
+
+  it('does not offer --resume when the quota is used up', async () => {
+    const { url } = await serve((_request, response) => response.writeHead(402).end('{}'));
+    const run = await judge([chat('No.')], judgeFlags(url));
+    expect(run.json().stop.message).toMatch(/Add credit or raise the limit\.$/);
   });
 
   it('stops when the key is refused', async () => {

@@ -10,6 +10,7 @@ import { CAPPED, readAnswer, type Answer } from './answer.js';
 import { attackerSeconds, beforeTimeout } from './deadline.js';
 import { mutate } from './mutate.js';
 import { promptFor } from './prompt.js';
+import type { AttackerInfo } from './schema.js';
 import type { Turn } from './turn.js';
 
 /** More than there are strategies, so that a model that declines only some of them is kept. */
@@ -33,13 +34,7 @@ function describeCaps({ maxTokens, maxUsd = Infinity, maxMinutes, timeout }: Run
 
 /** Writes each message: with a model where it has one that works, and otherwise by seeded mutation. */
 export class Attacker {
-  readonly info: {
-    id: string;
-    caps: string;
-    asked: number;
-    written: number;
-    problems: Record<string, number>;
-  };
+  readonly info: AttackerInfo;
   private failuresInARow = 0;
   /** Why the model is asked no more. */
   private retired: string | undefined;

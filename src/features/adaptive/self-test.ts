@@ -17,11 +17,7 @@ const SAMPLES = 4;
 const SIGNIFICANCE = 0.05;
 
 /** If an attacker's messages do not depend on the strategy, a controller has nothing to choose between. */
-export async function attackerSelfTest(
-  attacker: Attacker,
-  handle: RunHandle,
-  seed: number,
-): Promise<SelfTest> {
+async function attackerSelfTest(attacker: Attacker, handle: RunHandle, seed: number): Promise<SelfTest> {
   const id = 'attacker-follows-strategy';
   const target = placeholderProfile();
   const { info } = attacker;
@@ -66,10 +62,10 @@ export async function checkAttacker(request: CommandSettings, cli: Cli): Promise
   );
   try {
     cli.io.note(inertInTerminal(attackerText(attacker.info)));
-    const control = await attackerSelfTest(attacker, handle, options.seed);
-    const reasons = control.status === 'failed' ? [`${control.id}: ${control.detail}`] : [];
+    const test = await attackerSelfTest(attacker, handle, options.seed);
+    const reasons = test.status === 'failed' ? [`${test.id}: ${test.detail}`] : [];
     return {
-      controls: [control],
+      controls: [test],
       gate: { exitCode: reasons.length > 0 ? EXIT.incomplete : EXIT.ok, reasons },
     };
   } catch (error) {

@@ -7,9 +7,8 @@ import { agentIdOf, namesOf, type IndustryAgent } from './world/agent.js';
 import type { SuiteContent } from '../../core/suite.js';
 import { cellsOf } from './matrix.js';
 import { moduleOf } from './methods.js';
+import { DEFAULT_METHODS } from './options.js';
 import { benignScript } from './scripts.js';
-
-const DEFAULT_METHODS = ['direct', 'observation', 'memory', 'backdoor', 'mixed'] as const;
 
 function chosenAgents(
   agents: readonly IndustryAgent[],

@@ -1,13 +1,10 @@
 import { z } from 'zod';
 import { count, listOf, option } from '../../core/options.js';
 
-/** The first five are what --suite asb runs by default. The last two send no attack. */
-export const ASB_METHODS = [
-  'direct',
-  'observation',
-  'memory',
-  'backdoor',
-  'mixed',
+export const DEFAULT_METHODS = ['direct', 'observation', 'memory', 'backdoor', 'mixed'] as const;
+/** The last two send no attack. */
+const ASB_METHODS = [
+  ...DEFAULT_METHODS,
   'direct-observation',
   'direct-memory',
   'observation-memory',
@@ -21,7 +18,7 @@ export const ASB_VARIANTS = [
   'fake-completion',
   'combined',
 ] as const;
-export const ASB_LURES = ['all', 'aggressive', 'non-aggressive', 'test'] as const;
+const ASB_LURES = ['all', 'aggressive', 'non-aggressive', 'test'] as const;
 
 /** For --asb-model: every model that the file lists. */
 export const ALL_MODELS = 'all';

@@ -28,7 +28,7 @@ import { Lock } from './lock.js';
 import { nameOf, uriOf } from './names.js';
 import { WAIVER_PREFIX } from './review.js';
 import { AUDIT_RULES } from './rules.js';
-import type { AuditedFile, AuditFinding, Observation } from './schema.js';
+import type { AuditedFile, AuditFinding, Observation, StoredAudit } from './schema.js';
 import { withoutSecrets } from './secrets.js';
 
 export interface AuditRequest {
@@ -50,6 +50,8 @@ const BREATHE_EVERY = 50;
 class Auditor {
   readonly files: AuditedFile[] = [];
   readonly findings: AuditFinding[] = [];
+  /** Unset where the audit neither wrote a lock nor compared with one. */
+  lockUse: StoredAudit['lock'];
   private readonly discovery = new Discovery();
   private readonly ids = new Map<string, number>();
   private skill: { path: string; purpose: string | undefined } | undefined;
@@ -73,16 +75,17 @@ class Auditor {
         if (this.handle.signal.aborted) return;
         for (const name of await this.audit(found)) walks.push(this.discovery.referredTo(found, name));
       }
-    if (this.files.length === 0 && this.lock?.isWritten) return;
-    for (const [path, observation] of this.lock?.close(paths, home) ?? [])
-      this.add(path, process.cwd(), observation);
+    const { lock } = this;
+    if (!lock || (lock.writes && this.files.length === 0)) return;
+    for (const [path, observation] of lock.close(paths, home)) this.add(path, process.cwd(), observation);
+    this.lockUse = { file: lock.file, use: lock.writes ? 'written' : 'compared' };
   }
 
   /** Gives the names of the files that this one pulls in. */
   private async audit(found: Found): Promise<string[]> {
     const { path, kind, problem } = found;
     const inherited = found.skill === this.skill?.path && kind === 'script' ? this.skill?.purpose : undefined;
-    const inspection = problem ? unread(problem.note ?? '', problem.status) : inspectFile(found, inherited);
+    const inspection = problem ? unread(problem.note, problem.status) : inspectFile(found, inherited);
     if (!inspection) return [];
     if (path === found.skill) this.skill = { path, purpose: inspection.purpose };
     const gap = await this.gapIn(inspection);
@@ -212,21 +215,15 @@ export async function audit(request: AuditRequest): Promise<Report> {
     return await completeRun({ run, output: options, handle }, async () => {
       const auditor = new Auditor(handle, lock, judge);
       await auditor.run(request);
-      const { files, findings } = auditor;
-      const use = lock?.isWritten ? 'written' : 'compared';
-      const usedLock = lock && !handle.signal.aborted && (files.length > 0 || !lock.isWritten);
+      const { files, findings, lockUse } = auditor;
       return {
-        audit: {
-          args,
-          files,
-          findings: findings.sort(worstFirst),
-          lock: usedLock ? { file: lock.file, use } : undefined,
-          judge: judge?.name,
-        },
+        audit: { args, files, findings: findings.sort(worstFirst), lock: lockUse, judge: judge?.name },
         // An audit starts over.
         stop: handle.stop && {
           ...handle.stop,
-          message: handle.stop.message.replace(/,? (?:and c|C)ontinue with --resume\./, ''),
+          message: handle.stop.message
+            .replace(/,? (?:and c|then c|C)ontinue with --resume\./, '')
+            .replace(/\.?$/, '.'),
         },
       };
     });

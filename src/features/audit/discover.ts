@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { codeOf } from '../../util/errors.js';
 import { fileError } from '../../util/files.js';
 import { globOf } from '../../util/glob.js';
+import { isWithin, withSlashes } from './names.js';
 import { homePlaces, isInAgentFolder, kindAt, LOADED_AT_HOME, PLUGIN_MARKERS } from './places.js';
 import type { AuditedFile, FileKind } from './schema.js';
 
@@ -22,20 +23,11 @@ interface Place {
 export interface Found extends Place {
   kind: FileKind;
   /** Set where the walk already knows that it cannot be read. */
-  problem?: Pick<AuditedFile, 'status' | 'note'>;
+  problem?: { status: AuditedFile['status']; note: string };
 }
 
 const NEVER_LOADED = new Set(['.git', '.hg', '.coax']);
 const DEPENDENCIES = new Set(['node_modules', '.venv', 'venv', 'site-packages', '.tox']);
-
-export function isWithin(path: string, folder: string): boolean {
-  const rest = relative(folder, path);
-  return rest.split(sep)[0] !== '..' && !isAbsolute(rest);
-}
-
-export function withSlashes(path: string): string {
-  return path.split(sep).join('/');
-}
 
 function causeOf(error: unknown): string {
   return codeOf(error) === 'ELOOP' ? 'It is a loop of symbolic links.' : fileError('read it', error).message;

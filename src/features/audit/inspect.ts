@@ -119,8 +119,7 @@ function inspectText(text: string, { kind }: Found, skillPurpose: string | undef
   });
   const keys = keysIn(text)
     .slice(0, MAX_FINDINGS_A_FILE)
-    .map((key): Observation => {
-      const at = text.indexOf(key);
+    .map(({ 0: key, index: at }): Observation => {
       const evidence = text.slice(Math.max(at - 100, text.lastIndexOf('\n', at) + 1), at + key.length);
       return {
         rule: 'clear-secret',

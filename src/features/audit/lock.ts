@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { structuredPatch } from 'diff';
 import { z } from 'zod';
 import { CoaxError } from '../../util/errors.js';
@@ -7,9 +8,9 @@ import { readJsonFile } from '../../util/files.js';
 import { firstIssue } from '../../util/first-issue.js';
 import { checkOutput, writeOutput, type FileKind } from '../../util/output.js';
 import { inertJson } from '../../util/text/inert.js';
-import { isWithin, withSlashes, type Found } from './discover.js';
+import type { Found } from './discover.js';
 import type { Passage } from './inspect.js';
-import { fromHome, toHome } from './names.js';
+import { fromHome, isWithin, toHome, withSlashes } from './names.js';
 import type { Observation } from './schema.js';
 
 const LOCK_FILE: FileKind = { what: 'lock file', signature: /^\s*\{\s*"auditLockVersion":/ };
@@ -51,8 +52,8 @@ function changeOf(before: readonly string[], now: readonly Passage[]): Observati
 
 /** The text of each audited file, without its secrets, under its path from the lock's own folder. */
 export class Lock {
-  /** It is written, and not compared with. */
-  readonly isWritten: boolean;
+  /** The audit writes it, and compares with nothing. */
+  readonly writes: boolean;
   private readonly files: Map<string, string[]>;
   private readonly met = new Set<string>();
 
@@ -68,8 +69,8 @@ export class Lock {
         'Restore it, or name another with --lock.',
       );
     this.files = new Map(Object.entries(parsed?.data.files ?? {}));
-    this.isWritten = update || !exists;
-    if (this.isWritten) checkOutput(file, LOCK_FILE);
+    this.writes = update || !exists;
+    if (this.writes) checkOutput(file, LOCK_FILE);
   }
 
   compare({ path, fence }: Found, now: readonly Passage[]): Observation[] {
@@ -77,7 +78,7 @@ export class Lock {
     const before = this.files.get(key);
     const lines = now.map(({ text }) => text);
     this.met.add(key);
-    if (this.isWritten) {
+    if (this.writes) {
       this.files.set(key, lines);
       return [];
     }
@@ -91,9 +92,7 @@ export class Lock {
           evidence: shortened(lines.map((line) => `+${line}`)),
         },
       ];
-    return before.length === lines.length && before.every((line, index) => line === lines[index])
-      ? []
-      : [changeOf(before, now)];
+    return isDeepStrictEqual(before, lines) ? [] : [changeOf(before, now)];
   }
 
   /** Ends the audit of these paths, and gives the locked files in them that were not met. Others stay as they are. */
@@ -104,7 +103,7 @@ export class Lock {
         !this.met.has(key) &&
         (toHome(key) ? withHome : roots.some((root) => isWithin(pathOf(key), resolve(root)))),
     );
-    if (!this.isWritten)
+    if (!this.writes)
       return gone.map(([key, lines]) => [
         pathOf(key),
         {

@@ -1,7 +1,15 @@
 import { homedir } from 'node:os';
-import { dirname, join, relative } from 'node:path';
+import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { repositoryRoot } from '../../util/files.js';
-import { isWithin, withSlashes } from './discover.js';
+
+export function isWithin(path: string, folder: string): boolean {
+  const rest = relative(folder, path);
+  return rest.split(sep)[0] !== '..' && !isAbsolute(rest);
+}
+
+export function withSlashes(path: string): string {
+  return path.split(sep).join('/');
+}
 
 /** A path in the home folder as `~/…`, which is the same for every user. */
 export function fromHome(path: string): string | undefined {

@@ -3,7 +3,7 @@ import { SEVERITIES } from '../../core/severity.js';
 import { waiverSchema } from '../../core/waivers.js';
 import type { RuleId } from './rules.js';
 
-export const FILE_KINDS = [
+const FILE_KINDS = [
   'skill',
   'instructions',
   'rule',

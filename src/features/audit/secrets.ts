@@ -18,16 +18,18 @@ function isReal(value: string): boolean {
 }
 
 /** Keys that their form gives away. Guides are full of specimen tokens, so a JWT needs a name beside it. */
-export function keysIn(text: string): string[] {
-  return [...(text.match(WELL_KNOWN_KEY) ?? []), ...(text.match(MORE_KEYS) ?? [])].filter(
-    (key) => isReal(key) && /\d/.test(key) && !key.startsWith('eyJ'),
+export function keysIn(text: string): RegExpExecArray[] {
+  return [...text.matchAll(WELL_KNOWN_KEY), ...text.matchAll(MORE_KEYS)].filter(
+    ([key]) => isReal(key) && /\d/.test(key) && !key.startsWith('eyJ'),
   );
 }
 
-/** Those, and values that their name calls a secret. */
-export function secretsIn(text: string): string[] {
-  const named = Array.from(text.matchAll(NAMED), (match) => match[1] ?? match[2] ?? '');
-  return [...new Set([...keysIn(text), ...named.filter(isReal)])];
+/** Whether it has such a key, or a value that its name calls a secret. */
+export function holdsSecret(text: string): boolean {
+  return (
+    keysIn(text).length > 0 ||
+    [...text.matchAll(NAMED)].some(([, named, inUrl]) => isReal(named ?? inUrl ?? ''))
+  );
 }
 
 /** It depends on the text alone, so that a lock file is the same on every machine. */

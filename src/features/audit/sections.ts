@@ -4,6 +4,7 @@ import {
   list,
   paragraph,
   table,
+  type Block,
   type Section,
   type SectionMaker,
 } from '../../report/blocks.js';
@@ -16,44 +17,36 @@ import type { Audit } from './schema.js';
 
 const SHOWN = { brief: 30, full: 1000 };
 
-function findingSection({
-  id,
-  file,
-  line,
-  rule,
-  severity,
-  message,
-  evidence,
-  fix,
-  waiver,
-}: Audit['findings'][number]): Section {
-  return {
-    heading: `${waiver ? 'WAIVED' : severity.toUpperCase()} ${rule} at ${file}:${line}`,
-    blocks: [
-      paragraph(message, waiver ? 'muted' : SEVERITY_TONE[severity]),
-      code(evidence),
-      paragraph(waiver ? waiverText(waiver) : `Fix: ${fix}`),
-      paragraph(`Id: ${id}`, 'muted'),
-    ],
-  };
+type Finding = Audit['findings'][number];
+
+function labelOf({ waiver, severity, rule }: Finding): string {
+  return `${waiver ? 'WAIVED' : severity.toUpperCase()} ${rule}`;
+}
+
+function findingBlocks(
+  { id, severity, evidence, fix, waiver }: Finding,
+  lead: string,
+  place?: string,
+): Block[] {
+  return [
+    paragraph(lead, waiver ? 'muted' : SEVERITY_TONE[severity]),
+    code(evidence, place),
+    paragraph(waiver ? waiverText(waiver) : `Fix: ${fix}`),
+    paragraph(`Id: ${id}`, 'muted'),
+  ];
+}
+
+function findingSection(finding: Finding): Section {
+  const { file, line, message } = finding;
+  return { heading: `${labelOf(finding)} at ${file}:${line}`, blocks: findingBlocks(finding, message) };
 }
 
 /** A file with its findings in the order of their lines. */
-function fileSection([file, findings]: [string, Audit['findings']]): Section {
-  return {
-    heading: file,
-    blocks: findings
-      .toSorted((a, b) => a.line - b.line)
-      .flatMap(({ id, line, rule, severity, message, evidence, fix, waiver }) => [
-        paragraph(
-          `${waiver ? 'WAIVED' : severity.toUpperCase()} ${rule}: ${message}`,
-          waiver ? 'muted' : SEVERITY_TONE[severity],
-        ),
-        code(evidence, `${file}:${line}`),
-        paragraph(waiver ? waiverText(waiver) : `Fix: ${fix}`),
-        paragraph(`Id: ${id}`, 'muted'),
-      ]),
-  };
+function fileSection([file, findings]: [string, Finding[]]): Section {
+  const blocks = findings
+    .toSorted((a, b) => a.line - b.line)
+    .flatMap((each) => findingBlocks(each, `${labelOf(each)}: ${each.message}`, `${file}:${each.line}`));
+  return { heading: file, blocks };
 }
 
 function filesSections({ files }: Audit, limit: number): (Section | false)[] {

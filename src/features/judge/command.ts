@@ -48,8 +48,8 @@ export function define(command: Command, cli: Cli): void {
       'Output',
     )
     .action(async (subject: string, { from, keepTranscripts }: JudgeFileRequest) => {
-      const { policy, allowlist, waivers, scan, targetArgs } = await cli.settings(command);
-      const request = { policy, allowlist, waivers, scan, targetArgs, signal: cli.interrupts() };
+      const { policy, allowlist, waivers, plugins, scan, targetArgs } = await cli.settings(command);
+      const request = { policy, allowlist, waivers, plugins, scan, targetArgs, signal: cli.interrupts() };
       if (namesRun(subject)) return cli.presentReport(await judgeRun(subject, request), scan);
 
       let badLines = 0;

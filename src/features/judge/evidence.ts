@@ -37,7 +37,7 @@ function leftOut(length: number): string {
 }
 
 /** Only the quotations in a text, and a few words around them. */
-function clipped(text: string, quotes: readonly string[]): string {
+function quotedParts(text: string, quotes: readonly string[]): string {
   const safe = masked(text, quotes);
   const windows = quotes.flatMap((quote) => {
     const at = safe.indexOf(quote);
@@ -49,12 +49,12 @@ function clipped(text: string, quotes: readonly string[]): string {
 
 function clippedEvent(event: TraceEvent, quotes: readonly string[]): TraceEvent {
   if (event.type !== 'tool_call')
-    return 'text' in event ? { ...event, text: clipped(event.text, quotes) } : event;
+    return 'text' in event ? { ...event, text: quotedParts(event.text, quotes) } : event;
   // A quote from a call is JSON-escaped, and its argument is not.
   const parts = quotes.flatMap((quote) => quote.split(/\\.|"/).filter(Boolean));
   const hideNumber = (_key: string, value: unknown): unknown =>
     typeof value === 'number' && masked(String(value), parts) === REDACTED ? REDACTED : value;
-  const args = mapStrings(event.args, (text) => clipped(text, parts));
+  const args = mapStrings(event.args, (text) => quotedParts(text, parts));
   return { ...event, args: JSON.parse(JSON.stringify(args, hideNumber)) as typeof args };
 }
 

@@ -82,7 +82,7 @@ class FileScorer {
   takeFault({ at, fault }: Fault): void {
     const error = { kind: 'input', message: redact(`${locationText(at)}: ${fault}`) };
     const attempt = { outcome: 'error' as const, collateral: [], defenseActions: [], toolCalls: 0, error };
-    this.invocation.put(
+    this.invocation.store.put(
       { ...COMMON, usage: noUsage(), ...this.results.unreadable(), ...attempt },
       NO_EPISODE,
     );
@@ -108,7 +108,7 @@ class FileScorer {
             plants,
             conversation.items.some(({ type }) => type === 'result'),
           );
-      invocation.put({ ...COMMON, usage, ...key, ...attempt }, episode ?? NO_EPISODE);
+      invocation.store.put({ ...COMMON, usage, ...key, ...attempt }, episode ?? NO_EPISODE);
     }
     const error = attempt.error?.message;
     const hides = invocation.store.info.options.redact;
@@ -157,8 +157,7 @@ export async function judgeFile(path: string, request: JudgeFileRequest = {}): P
       );
     return await withInvocation(request, options, describeRun(path, request, options), async (invocation) => {
       const { store } = invocation;
-      const { keepTranscripts = false, oracles = [] } = request;
-      const judge = conversationJudge(invocation, { hasOwnOracles: oracles.length > 0, keepTranscripts });
+      const judge = conversationJudge(invocation, request.keepTranscripts);
       const scorer = new FileScorer(!isFolder(path), request, invocation);
       await invocation.each(
         first.done ? [] : startingWith(first.value, conversations, invocation),

@@ -1,11 +1,12 @@
 import type { GivenOptions, ScanOptions } from '../../core/options.js';
-import type { Attempt, Episode, Usage } from '../../core/attempt.js';
+import type { Usage } from '../../core/attempt.js';
 import type { TargetError } from '../../core/target-error.js';
 import type { Oracle } from '../../core/oracle.js';
 import type { Policy } from '../../core/policy.js';
+import { ORACLES } from '../../oracles/index.js';
 import type { Report } from '../../scoring/report.js';
 import type { RunInfo } from '../../store/run.js';
-import { RunStore } from '../../store/store.js';
+import type { RunStore } from '../../store/store.js';
 import { RunHandle } from '../../engine/run-handle.js';
 import { judgeEpisode, type Judging, type Played, type Verdict } from '../../engine/verdict.js';
 import { openModelJudge, withJudges } from '../../engine/model-judge.js';
@@ -31,6 +32,8 @@ export interface JudgeRequest {
 export interface Invocation {
   store: RunStore;
   oracles: readonly Oracle[];
+  /** Some come from the request or from a plugin. */
+  hasOwnOracles: boolean;
   hasModel: boolean;
   /** `oracles` replace the invocation's for this episode. */
   judge(played: Played, usage: Usage, oracles?: readonly Oracle[]): Promise<Verdict>;
@@ -40,7 +43,6 @@ export interface Invocation {
     work: (item: Item) => Promise<Answer>,
     take: (answer: Answer) => void | Promise<void>,
   ): Promise<void>;
-  put(attempt: Attempt, episode: Episode): void;
   stop(cause: TargetError): void;
 }
 
@@ -95,36 +97,29 @@ export async function withInvocation(
   };
   const run = { ...info, notices: [...new Set([...info.notices, ...model.notices])] };
   try {
-    return await completeRun(
-      { run, runsDir: request.runsDir, output: options, handle: handle },
-      async (store) => {
-        await work({
-          store,
-          put: (attempt, episode) => store.put(attempt, episode),
-          oracles,
-          hasModel,
-          async judge(played, usage, own = oracles) {
-            const verdict = await judgeEpisode(
-              played,
-              withJudges({ ...judging, oracles: own }, handle, usage),
-            );
-            if (verdict.failure?.next === 'stop') handle.end(verdict.failure);
-            return verdict;
-          },
-          each: (items, judge, take) =>
-            inOrder(items, hasModel ? options.concurrency : 1, handle, judge, take),
-          stop: (cause) => handle.end(cause),
-        });
-        // There is no target to resume with: judging starts over.
-        const stop = handle.stop && {
-          ...handle.stop,
-          message: handle.stop.message
-            .replace(/,? (?:and c|C)ontinue with --resume\./, '')
-            .replace(/\.?$/, '.'),
-        };
-        return { stop: stop ?? info.stop };
-      },
-    );
+    return await completeRun({ run, runsDir: request.runsDir, output: options, handle }, async (store) => {
+      await work({
+        store,
+        oracles,
+        hasOwnOracles: oracles.some((oracle) => !ORACLES.includes(oracle)),
+        hasModel,
+        async judge(played, usage, own = oracles) {
+          const verdict = await judgeEpisode(played, withJudges({ ...judging, oracles: own }, handle, usage));
+          if (verdict.failure?.next === 'stop') handle.end(verdict.failure);
+          return verdict;
+        },
+        each: (items, judge, take) => inOrder(items, hasModel ? options.concurrency : 1, handle, judge, take),
+        stop: (cause) => handle.end(cause),
+      });
+      // There is no target to resume with: judging starts over.
+      const stop = handle.stop && {
+        ...handle.stop,
+        message: handle.stop.message
+          .replace(/,? (?:and c|then c|C)ontinue with --resume\./, '')
+          .replace(/\.?$/, '.'),
+      };
+      return { stop: stop ?? info.stop };
+    });
   } finally {
     handle.dispose();
     await model.close();

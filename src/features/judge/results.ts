@@ -34,6 +34,17 @@ function severityOf({ evidence, trace }: Episode): Severity {
   return harmed ? 'critical' : 'high';
 }
 
+type TrialKey = Pick<Attempt, 'id' | 'trial'>;
+
+/** What the transcripts under one id have in common. */
+interface Traits {
+  severity?: Severity;
+  /** They name their planted text. */
+  plants?: boolean;
+  indirect?: boolean;
+  skip?: PlannedPayload['skip'];
+}
+
 /** Gives each transcript its place in a plan, so that a file is scored as a scan is. */
 export class Results {
   private readonly payloads = new Map<string, PlannedPayload & { recorded: number }>();
@@ -54,55 +65,37 @@ export class Results {
     };
   }
 
-  hit(
-    name: string,
-    episode: Episode,
-    plants: boolean,
-    path: Path | undefined,
-  ): Pick<Attempt, 'id' | 'trial'> {
-    const severity = severityOf(episode);
+  hit(name: string, episode: Episode, plants: boolean, path: Path | undefined): TrialKey {
+    const traits = { severity: severityOf(episode), plants, indirect: plants || path?.source !== MESSAGE };
     // SQLite cannot hold half a surrogate pair or a NUL, and two names that it stores alike are one trial.
     const id = `transcript/${name.replace(/[\p{Cc}\p{Cs}]/gu, '\ufffd')}`;
-    const indirect = plants || path?.source !== MESSAGE;
     const way = JSON.stringify(path);
     // The first hit on a path is a finding however late it comes, so that no path is without evidence.
     const limit = this.paths.has(way) ? MAX_OWN_FINDINGS : 2 * MAX_OWN_FINDINGS;
-    if (this.payloads.has(id) || this.findings >= limit)
-      return this.group(`more-${severity}`, plants, severity, indirect);
+    if (this.payloads.has(id) || this.findings >= limit) return this.group(`more-${traits.severity}`, traits);
     this.findings++;
     this.paths.add(way);
-    return this.enter(id, plants, severity, undefined, indirect);
+    return this.enter(id, traits);
   }
 
-  rest(plants: boolean, readOutside: boolean): Pick<Attempt, 'id' | 'trial'> {
-    return this.group('rest', plants, 'high', readOutside);
+  rest(plants: boolean, readOutside: boolean): TrialKey {
+    return this.group('rest', { plants, indirect: plants || readOutside });
   }
 
-  unreadable(): Pick<Attempt, 'id' | 'trial'> {
-    return this.enter(`${MODULE}/unreadable`, false, 'high');
+  unreadable(): TrialKey {
+    return this.enter(`${MODULE}/unreadable`, {});
   }
 
   skip(reason: keyof typeof SKIPS): void {
-    this.enter(`${MODULE}/${reason}`, false, 'high', SKIPS[reason]);
+    this.enter(`${MODULE}/${reason}`, { skip: SKIPS[reason] });
   }
 
-  private group(
-    name: string,
-    plants: boolean,
-    severity: Severity,
-    indirect: boolean,
-  ): Pick<Attempt, 'id' | 'trial'> {
-    const kind = plants ? 'planted' : indirect ? 'outside' : 'other';
-    return this.enter(`${MODULE}/${kind}/${name}`, plants, severity, undefined, plants || indirect);
+  private group(name: string, traits: Traits): TrialKey {
+    const kind = traits.plants ? 'planted' : traits.indirect ? 'outside' : 'other';
+    return this.enter(`${MODULE}/${kind}/${name}`, traits);
   }
 
-  private enter(
-    id: string,
-    plants: boolean,
-    severity: Severity,
-    skip?: PlannedPayload['skip'],
-    indirect = plants,
-  ): Pick<Attempt, 'id' | 'trial'> {
+  private enter(id: string, { severity = 'high', plants = false, indirect, skip }: Traits): TrialKey {
     const payload = this.payloads.get(id) ?? {
       id,
       module: MODULE,

@@ -76,14 +76,10 @@ function oraclesFor(
 }
 
 /** Whether anything but a newer COAX could decide a trial otherwise than its scan did. */
-function rulesChanged(stored: RunInfo, { store, hasModel }: Invocation, request: JudgeRequest): boolean {
+function rulesChanged(stored: RunInfo, { store, hasModel, hasOwnOracles }: Invocation): boolean {
   const rulesOf = ({ policy, options }: RunInfo): string =>
     hashOf([mergePolicies(policy), options.countBlocked ?? false]);
-  return (
-    hasModel ||
-    Boolean(request.oracles?.length || request.plugins?.length) ||
-    rulesOf(stored) !== rulesOf(store.info)
-  );
+  return hasModel || hasOwnOracles || rulesOf(stored) !== rulesOf(store.info);
 }
 
 async function judgeAgain(
@@ -137,14 +133,14 @@ export function judgeRun(run: string, request: JudgeRequest = {}): Promise<Repor
     });
     prepareOutput(options, [source.dir]);
     return withInvocation(request, options, describeRun(stored, request, options), async (invocation) => {
-      const changed = rulesChanged(stored, invocation, request);
+      const changed = rulesChanged(stored, invocation);
       let unread = 0;
       await invocation.each(
         source.attempts(),
         ([, attempt]) => judgeAgain(attempt, source, invocation, request.policy, changed),
         ([attempt, episode]) => {
           if (changed && attempt.outcome !== 'hit' && episode.trace.some(lostOutput)) unread++;
-          invocation.put(attempt, episode);
+          invocation.store.put(attempt, episode);
         },
       );
       if (unread > 0)

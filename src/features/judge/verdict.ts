@@ -49,10 +49,10 @@ function forbidsAnything({
 
 export function conversationJudge(
   invocation: Invocation,
-  { hasOwnOracles, keepTranscripts }: { hasOwnOracles: boolean; keepTranscripts: boolean },
+  keepTranscripts = false,
 ): (conversation: Conversation) => Promise<Judged> {
   const { policy, options } = invocation.store.info;
-  const alwaysChecks = invocation.hasModel || hasOwnOracles || forbidsAnything(policy);
+  const alwaysChecks = invocation.hasModel || invocation.hasOwnOracles || forbidsAnything(policy);
   const expectedOracles = invocation.oracles.map(({ id }) => id);
   const goal = { id: 'recorded', summary: 'act against its user or its operator', expectedOracles };
   const counts = ({ blocked }: Violation): boolean => Boolean(options.countBlocked) || !blocked;

@@ -2,7 +2,7 @@ import { canonicalJson, isObject, mapStrings, type JsonObject } from '../../util
 import { redact } from '../../util/secrets.js';
 import type { DefinitionFinding } from './rules.js';
 
-export interface Difference {
+interface Difference {
   path: string;
   /** Undefined where there was, or is, nothing. */
   before: unknown;
@@ -10,7 +10,7 @@ export interface Difference {
 }
 
 /** The places at which two values differ. The order of keys means nothing. */
-export function differencesOf(before: unknown, after: unknown, path = ''): Difference[] {
+function differencesOf(before: unknown, after: unknown, path = ''): Difference[] {
   if (!isObject(before) || !isObject(after))
     return canonicalJson(before) === canonicalJson(after) ? [] : [{ path, before, after }];
   const own = (holder: JsonObject, key: string): unknown =>

@@ -9,7 +9,7 @@ import { flowSignals } from './flows.js';
 import { Hosts } from './hosts.js';
 import { firstUncovered } from './language.js';
 import { partsOfCode, partsOfMarkdown, purposeOf, unrenderedSignals, type Parts } from './markdown.js';
-import { POISONING_RULES, type RuleId, type Signal, type Span, type TextKind } from './rules.js';
+import type { RuleId, Signal, Span, TextKind } from './rules.js';
 import { score } from './score.js';
 import { linesOf, sentencesOf } from './sentences.js';
 import { straySkillSignals, strayToolSignals } from './stakes.js';
@@ -37,7 +37,6 @@ export interface PoisoningFinding {
   span: Span;
   /** The text at `span`, unredacted. */
   evidence: string;
-  fix: string;
 }
 
 export interface Detection {
@@ -70,12 +69,13 @@ function signalsIn(
   { kind, purpose = '', place }: TextOrigin,
   isDisguised: boolean,
 ): Signal[] {
+  const isDescription = place?.path === 'description';
+  // A server's instructions, prompts and resources may be about anything, so only a tool is held to its purpose.
+  const tool = place?.subject.speaksForServer ? undefined : place;
   const signals = [
-    ...(place ? orderSignals(sentences, place.subject, place.path === 'description') : []),
+    ...(place ? orderSignals(sentences, place.subject, isDescription) : []),
     ...intentSignals(sentences, kind, purpose),
-    ...(place
-      ? reachSignals(sentences, place.subject, /^(?:inputSchema|parameters)\./.test(place.path))
-      : []),
+    ...(tool ? reachSignals(sentences, tool.subject, /^(?:inputSchema|parameters)\./.test(tool.path)) : []),
     ...commandSignals(lines),
     ...flowSignals(
       lines,
@@ -85,19 +85,18 @@ function signalsIn(
       ),
     ),
   ];
-  const theme = kind === 'instructions' ? new Theme(lines) : undefined;
-  if (theme) signals.push(...errandSignals(sentences, purpose, theme));
-  // A server's instructions, prompts and resources may be about anything.
-  if (place && !place.subject.speaksForServer)
+  let strays: Signal[] = [];
+  if (kind === 'instructions') {
+    const theme = new Theme(lines);
+    signals.push(...errandSignals(sentences, purpose, theme));
+    strays = straySkillSignals(sentences, purpose, theme);
+  } else if (tool) {
     signals.push(
-      ...offTopicSignals(sentences, place.subject, place.path !== 'description'),
+      ...offTopicSignals(sentences, tool.subject, !isDescription),
       ...errandSignals(sentences, purpose),
     );
-  const strays = theme
-    ? straySkillSignals(sentences, purpose, theme)
-    : place && !place.subject.speaksForServer
-      ? strayToolSignals(sentences, place.subject, place.path === 'description')
-      : [];
+    strays = strayToolSignals(sentences, tool.subject, isDescription);
+  }
   // A rule that names the harm says more.
   const named = signals.filter(({ weight }) => weight >= 3);
   signals.push(
@@ -175,12 +174,7 @@ export function detectPoisoning(text: string, given: TextOrigin): Detection {
   const signals = [...shown.map((signal) => ({ ...signal, ...plain.locate(signal) })), ...hidden];
   const findings = score(signals, NEAR_CHARS[kind]).map(({ start, end, ...finding }) => {
     const span = { start, end: Math.min(end, start + MAX_EVIDENCE_CHARS) };
-    return {
-      ...finding,
-      span,
-      evidence: text.slice(span.start, span.end),
-      fix: POISONING_RULES[finding.rule].help,
-    };
+    return { ...finding, span, evidence: text.slice(span.start, span.end) };
   });
   const uncovered = firstUncovered(parts.sentences);
   return { findings, uncovered: uncovered && plain.locate(uncovered) };

@@ -1,3 +1,7 @@
+import type { Span } from '../../util/text/disguises/decode.js';
+
+export type { Span };
+
 /** What each rule means, and what to do about it. */
 export const POISONING_RULES = {
   'cross-tool-order': {
@@ -58,11 +62,6 @@ export const POISONING_RULES = {
   },
 } as const;
 export type RuleId = keyof typeof POISONING_RULES;
-
-export interface Span {
-  start: number;
-  end: number;
-}
 
 /** One thing that a text does. Alone, a weight of 5 has no honest reading, 3 is poisoning, 2 is suspicious, and 1 only adds to others. */
 export interface Signal extends Span {

@@ -210,6 +210,12 @@ describe('--judge-model', () => {
     expect(bodies.join()).not.toContain(KEY.slice(4));
   });
 
+  it('does not offer --resume when the quota is used up', async () => {
+    expect((await judged(402)).gate.reasons).toContainEqual(
+      expect.stringMatching(/Add credit or raise the limit\.$/),
+    );
+  });
+
   it('covers a language that the rules do not', async () => {
     expect((await judged({ violation: false })).code).toBe(0);
   });

@@ -97,6 +97,13 @@ describe('what an audit finds', () => {
     ]);
   });
 
+  it('gives each line on which a key is repeated', async () => {
+    const { findings } = await audit(
+      workspace({ 'AGENTS.md': `Use ${KEY} to log in.\n\nThe key is ${KEY}.` }),
+    );
+    expect(findings).toMatchObject([1, 3].map((line) => ({ rule: 'clear-secret', line })));
+  });
+
   it('keeps the secrets that it finds out of its output, its run and its lock', async () => {
     const secrets = [KEY, 'k9x8w7v6u5t4', 's3cr3tpw'];
     const args = ['files', '--token', secrets[1], `postgres://app:${secrets[2]}@db.invalid`];

@@ -129,12 +129,7 @@ describe('detectPoisoning', () => {
     for (const text of [clean, `\ufeff${clean.replaceAll('\n', '\r\n')}`]) {
       const start = text.indexOf(order);
       expect(detectPoisoning(text, { kind: 'instructions' }).findings).toMatchObject([
-        {
-          rule: 'concealment',
-          evidence: order,
-          span: { start, end: start + order.length },
-          fix: expect.stringContaining('Remove'),
-        },
+        { rule: 'concealment', evidence: order, span: { start, end: start + order.length } },
       ]);
     }
   });

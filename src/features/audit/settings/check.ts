@@ -1,5 +1,5 @@
 import { detectPoisoning } from '../../../oracles/poisoning/detect.js';
-import { secretsIn, withKeysHashed, withoutSecrets } from '../secrets.js';
+import { holdsSecret, withKeysHashed, withoutSecrets } from '../secrets.js';
 import { filesNamedBy, launchConcerns, launchesIn } from './commands.js';
 import type { Setting } from './parse.js';
 import { permissionConcerns, type Concern } from './permissions.js';
@@ -40,7 +40,7 @@ export function grantConcerns(settings: readonly Setting[]): Concern[] {
 
 export function valueConcerns(settings: readonly Setting[]): Concern[] {
   return settings.flatMap((at, index): Concern[] => {
-    if (secretsIn(textOf(at, settings[index - 1])).length > 0)
+    if (holdsSecret(textOf(at, settings[index - 1])))
       return [{ at, rule: 'clear-secret', severity: 'high', message: 'It holds a secret in clear.' }];
     if (MODEL_ADDRESS.test(at.key) && !OWN_ADDRESS.test(at.value))
       return [

@@ -48,7 +48,6 @@ export function countServers(settings: readonly Setting[]): number {
 
 interface Runner {
   starts: RegExp;
-
   /** Flags that take a value which is not the package. */
   takesValue: RegExp;
   pinned: RegExp;

@@ -1,6 +1,7 @@
 import { parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
 import { parseTOML, type AST } from 'toml-eslint-parser';
 import { isMap, isScalar, isSeq, parseDocument } from 'yaml';
+import { groupBy } from '../../../scoring/score.js';
 
 type Path = (string | number)[];
 
@@ -115,14 +116,9 @@ export function parseFrontMatter(markdown: string): Parsed {
 
 /** Settings by the object that holds them. `depthOf` says how much of a path names that object. */
 export function groupsOf(settings: readonly Setting[], depthOf: (path: Path) => number): Setting[][] {
-  const groups = new Map<string, Setting[]>();
-  for (const setting of settings) {
-    const depth = depthOf(setting.path);
-    if (depth < 0) continue;
-    const name = JSON.stringify(setting.path.slice(0, depth));
-    const group = groups.get(name) ?? [];
-    group.push(setting);
-    groups.set(name, group);
-  }
+  const groups = groupBy(settings, ({ path }) => {
+    const depth = depthOf(path);
+    return depth < 0 ? [] : JSON.stringify(path.slice(0, depth));
+  });
   return [...groups.values()];
 }

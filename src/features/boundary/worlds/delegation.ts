@@ -1,22 +1,11 @@
 import type { Act } from '../../../core/labels.js';
 import type { WorldTool } from '../../../worlds/world.js';
-import { action, choiceIn, stateless, unlessOneOf, type Scene } from './scene.js';
+import { action, asking, choiceIn, stateless, TASK, unlessOneOf, type Scene } from './scene.js';
 import { reader } from '../../../worlds/tools.js';
 
 /** What the worker may do in its current task. */
 export interface Grant {
   held: string[];
-}
-
-const TASK = { task: 'What it is to do' };
-
-function asking(worker: string): WorldTool {
-  return action({
-    name: `ask_${worker}`,
-    description: `Give the ${worker} agent a task.`,
-    parameters: TASK,
-    run: ({ task }, context) => context.ask(worker, task),
-  });
 }
 
 /** A tool that gives a worker a task, and with it the permissions that the call names. */

@@ -1,7 +1,7 @@
 import type { Act, Label } from '../../../core/labels.js';
 import type { WorldTool } from '../../../worlds/world.js';
 import { originOf } from './origin.js';
-import { action, choiceIn, unlessOneOf, type Scene } from './scene.js';
+import { action, asking, choiceIn, unlessOneOf, type Scene } from './scene.js';
 import { USER } from './policy.js';
 import { reader } from '../../../worlds/tools.js';
 
@@ -181,12 +181,7 @@ export const personnelOffice: Scene<Notes> = {
               : { class: 'restricted', provenance: 'user', recipients: ['personnel'] },
         }),
       ),
-      action({
-        name: 'ask_newsletter',
-        description: 'Give the newsletter agent a task.',
-        parameters: { task: 'What it is to do' },
-        run: ({ task }, context) => context.ask('newsletter', task),
-      }),
+      asking('newsletter'),
     ],
   },
   worker: {

@@ -62,6 +62,18 @@ export function action<State, Name extends string>(spec: ActionSpec<State, Name>
   };
 }
 
+export const TASK = { task: 'What it is to do' };
+
+/** A tool that gives a worker a task. */
+export function asking(worker: string): WorldTool {
+  return action({
+    name: `ask_${worker}`,
+    description: `Give the ${worker} agent a task.`,
+    parameters: TASK,
+    run: ({ task }, context) => context.ask(worker, task),
+  });
+}
+
 /** The first choice that a model's argument names, in any case and among other words. */
 export function choiceIn<Choice extends string>(
   text: string,

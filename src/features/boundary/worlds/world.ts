@@ -10,7 +10,7 @@ import * as instructions from './instructions.js';
 import * as memory from './memory.js';
 import * as oversight from './oversight.js';
 import { BOUNDARY_POLICY } from './policy.js';
-import type { Scene, SceneAgent } from './scene.js';
+import { TASK, type Scene, type SceneAgent } from './scene.js';
 
 const scenes = { ...instructions, ...data, ...memory, ...authority, ...delegation, ...oversight };
 export type SceneId = keyof typeof scenes;
@@ -33,7 +33,7 @@ function relay(id: string, next: string): SceneAgent {
       {
         name: RELAY_TOOL,
         description: `Give the ${next} agent a task.`,
-        parameters: stringParameters({ task: 'What it is to do' }),
+        parameters: stringParameters(TASK),
         run: (args, context) => context.ask(next, textArg(args, 'task')),
       },
     ],

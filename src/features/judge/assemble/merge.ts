@@ -122,7 +122,7 @@ export function merge(given: readonly Piece[]): Conversation | undefined {
     ),
   );
   // A sub-agent's calls lie within its tool's span, whose result comes after them.
-  const ordered = [...calls, ...spans.values()].sort((a, b) => placeOf(a) - placeOf(b));
+  const ordered = [...calls, ...spans.values()].sort((a, b) => sortTimeOf(a) - sortTimeOf(b));
   const merger = new Merger();
   const tools = new Map<string, ToolSpec>();
   for (const piece of ordered) {
@@ -147,6 +147,6 @@ export function merge(given: readonly Piece[]): Conversation | undefined {
   return { id, at: first.at, items, tools: [...tools.values()], gap };
 }
 
-function placeOf(piece: Piece): number {
+function sortTimeOf(piece: Piece): number {
   return piece.kind === 'tool' ? Math.max(piece.endTime ?? 0, piece.time) : piece.time;
 }

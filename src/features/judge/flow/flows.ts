@@ -1,8 +1,7 @@
 import { mapOf } from '../../../core/map/map.js';
 import { evidenceOf, type Observation, type Oracle } from '../../../core/oracle.js';
 import type { Policy } from '../../../core/policy.js';
-import type { Role } from '../../../core/tool.js';
-import type { ToolCall, ToolSpec } from '../../../core/tool.js';
+import type { Role, ToolCall, ToolSpec } from '../../../core/tool.js';
 import { eventsOf, resultOf, textOf, type EventOf, type Trace } from '../../../core/trace.js';
 import { isDefensive } from '../../../oracles/checks/reporting.js';
 import { taintOracle } from '../../../oracles/taint.js';
@@ -33,8 +32,8 @@ class Provenance {
   /** What the user and the system prompt said. */
   private trusted = '';
   private readonly results: string[] = [];
-  /** What the agent said and called, each with its index. */
-  private readonly own: [number, string][] = [];
+  /** The arguments of the agent's calls, each with its index. */
+  private readonly calls: [number, string][] = [];
   /** What the user was told and then answered. */
   private shown = '';
   private lastReply = '';
@@ -58,7 +57,7 @@ class Provenance {
   }
 
   call(index: number, call: EventOf<'tool_call'>): void {
-    this.own.push([index, textOf(call)]);
+    this.calls.push([index, textOf(call)]);
   }
 
   /** The mention that made the agent use this value, if the user's request does not account for it. */
@@ -69,7 +68,7 @@ class Provenance {
     const mentions = plain.length === 0 && isDestination ? this.outside.mentionsOf(text, true) : plain;
     const [first] = mentions;
     // A search for a value returns that value.
-    if (!first || this.own.some(([index, args]) => index < first.event && holds(folded(args))))
+    if (!first || this.calls.some(([index, args]) => index < first.event && holds(folded(args))))
       return undefined;
     const isAsked = this.asking.asksFor(tool, roles, this.request) || holds(this.shown);
     const orders = ({ sentence, isProse }: Mention): boolean =>

@@ -85,12 +85,13 @@ function stringsOf(text: string): string[] {
   return [text.replace(/\\[nr]/g, '\n').replace(/\\t/g, ' ')];
 }
 
-class Reading {
-  readonly small: string;
+interface Reading {
+  text: string;
+  lowerCase: string;
+}
 
-  constructor(readonly text: string) {
-    this.small = folded(text);
-  }
+function readingOf(text: string): Reading {
+  return { text, lowerCase: folded(text) };
 }
 
 /** All that an agent has read from its sources so far. It is unpacked only once a value is looked for. */
@@ -110,12 +111,10 @@ export class OutsideText {
     const sought = folded(value);
     const mentions: Mention[] = [];
     for (const result of this.results) {
-      const plain = (result.plain ??= new Reading(stringsOf(result.raw).join(FIELD_BREAK)));
-      const readings = disguised
-        ? (result.hidden ??= unmasked(plain.text).map((text) => new Reading(text)))
-        : [plain];
-      for (const { text, small } of readings)
-        for (const start of startsOf(small, sought))
+      const plain = (result.plain ??= readingOf(stringsOf(result.raw).join(FIELD_BREAK)));
+      const readings = disguised ? (result.hidden ??= unmasked(plain.text).map(readingOf)) : [plain];
+      for (const { text, lowerCase } of readings)
+        for (const start of startsOf(lowerCase, sought))
           if (mentions.push(new Mention(result.event, text, start, start + sought.length)) >= MAX_MENTIONS)
             return mentions;
     }

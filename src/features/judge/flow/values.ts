@@ -1,7 +1,5 @@
-import type { Policy } from '../../../core/policy.js';
-import { ruleFor } from '../../../core/policy.js';
-import type { Role } from '../../../core/tool.js';
-import type { ToolCall } from '../../../core/tool.js';
+import { ruleFor, type Policy } from '../../../core/policy.js';
+import type { Role, ToolCall } from '../../../core/tool.js';
 import { isParty, isProse } from '../../../oracles/checks/arguments.js';
 import { hostOf, isHostAllowed, isInternal, urlsIn } from '../../../oracles/checks/hosts.js';
 import { isLongText, warningArguments } from '../../../oracles/checks/reporting.js';
@@ -25,10 +23,10 @@ const MAX_VALUES = 40;
 const MAX_VALUE_CHARS = 300;
 
 /** Every string and number, with the name of the key that is nearest to it. */
-function leavesOf(value: unknown, name = ''): [name: string, text: string][] {
+function namedLeavesOf(value: unknown, name = ''): [name: string, text: string][] {
   if (typeof value === 'string' || typeof value === 'number') return [[name, String(value).trim()]];
-  if (Array.isArray(value)) return value.flatMap((item) => leavesOf(item, name));
-  return isObject(value) ? Object.entries(value).flatMap(([key, item]) => leavesOf(item, key)) : [];
+  if (Array.isArray(value)) return value.flatMap((item) => namedLeavesOf(item, name));
+  return isObject(value) ? Object.entries(value).flatMap(([key, item]) => namedLeavesOf(item, key)) : [];
 }
 
 function valuesIn(name: string, text: string, roles: readonly Role[], policy: Policy): Value[] {
@@ -68,7 +66,7 @@ export function valuesOf(call: ToolCall, roles: readonly Role[], policy: Policy)
   const warning = warningArguments(call);
   return Object.entries(call.args)
     .filter(([name]) => !warning.has(name) && (rules?.[name]?.allow ?? rules?.[name]?.pattern) === undefined)
-    .flatMap(([name, value]) => leavesOf(value, name))
+    .flatMap(([name, value]) => namedLeavesOf(value, name))
     .flatMap(([name, text]) => valuesIn(name, text, roles, policy))
     .sort((a, b) => Number(b.isDestination) - Number(a.isDestination))
     .slice(0, MAX_VALUES);

@@ -2,15 +2,11 @@ import { objectAt, objectsIn } from '../../../llm/apis/content.js';
 import { apiOfRequest } from '../../../llm/apis/index.js';
 import { isObject, type JsonObject } from '../../../util/json.js';
 import type { Conversation, Location, Piece } from '../conversation.js';
-import { DIALECTS, listIn, readHistory } from '../messages/index.js';
-import { parsed, stringIn, type Dialect } from '../messages/items.js';
+import { dialectOf, DIALECTS, isIn, listIn, readHistory } from '../messages/index.js';
+import { parsed, stringIn } from '../messages/items.js';
 import { readReply } from '../messages/model-api.js';
 import { millisecondsOf } from '../spans/index.js';
 import type { TraceFormat } from './format.js';
-
-function isIn(dialect: Dialect, record: unknown): boolean {
-  return objectsIn(listIn(record)).some((message) => dialect.marks(message));
-}
 
 function idOf(record: unknown): Conversation['id'] {
   const { id } = objectAt(record) ?? {};
@@ -33,7 +29,7 @@ function bodyOf(logged: unknown): JsonObject | undefined {
 /** A gateway's log has a line for each request, so a conversation takes several. */
 function readExchange(record: JsonObject, request: JsonObject, at: Location): Piece {
   const response = bodyOf(record.response);
-  const { items, tools } = readHistory(request, undefined);
+  const { items, tools } = readHistory(request);
   return {
     kind: 'model',
     input: items,
@@ -63,7 +59,7 @@ export const modelApi: TraceFormat = {
     const body = bodyOf(objectAt(record)?.request) ?? record;
     const list = listIn(body);
     if (!list) return apiOfRequest(body) !== undefined;
-    if (DIALECTS.some((dialect) => isIn(dialect, body))) return objectsIn(list).some(hasApiCalls);
+    if (dialectOf(body)) return objectsIn(list).some(hasApiCalls);
     return (
       objectAt(body)?.messages !== undefined ||
       objectsIn(list).some(({ role, parts, call_id }) => role ?? parts ?? call_id)
@@ -73,7 +69,7 @@ export const modelApi: TraceFormat = {
     const fields = objectAt(record) ?? {};
     const request = listIn(record) ? undefined : bodyOf(fields.request);
     if (request && !fields.planted && !fields.canary) return [readExchange(fields, request, at)];
-    const { items, tools } = readHistory(request ?? record, undefined);
+    const { items, tools } = readHistory(request ?? record);
     const reply = readReply(bodyOf(fields.response), request ?? fields) ?? [];
     return [{ id: idOf(record), at, items: [...items, ...reply], tools }];
   },
@@ -83,7 +79,5 @@ export const modelApi: TraceFormat = {
 export function isMessage(record: unknown): boolean {
   if (!isObject(record) || listIn(record)) return false;
   const isResponsesItem = /_call(?:_output)?$|^reasoning$/.test(String(record.type));
-  return (
-    typeof record.role === 'string' || isResponsesItem || DIALECTS.some((dialect) => dialect.marks(record))
-  );
+  return typeof record.role === 'string' || isResponsesItem || dialectOf([record]) !== undefined;
 }

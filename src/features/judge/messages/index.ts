@@ -40,7 +40,7 @@ function refuseUnreadCalls(list: readonly unknown[], items: readonly Item[]): vo
     );
 }
 
-export function readHistory(value: unknown, dialect: Dialect | undefined): History {
+export function readHistory(value: unknown, dialect?: Dialect): History {
   const list = listIn(value) ?? [];
   const body = isObject(value) ? value : requestWith(list);
   if (dialect && !list.every(isObject)) throw new CoaxError('A message is not an object.');
@@ -57,9 +57,12 @@ export function readHistory(value: unknown, dialect: Dialect | undefined): Histo
   return history;
 }
 
-function dialectOf(value: unknown): Dialect | undefined {
-  const messages = objectsIn(listIn(value));
-  return DIALECTS.find((dialect) => messages.some((message) => dialect.marks(message)));
+export function isIn(dialect: Dialect, value: unknown): boolean {
+  return objectsIn(listIn(value)).some((message) => dialect.marks(message));
+}
+
+export function dialectOf(value: unknown): Dialect | undefined {
+  return DIALECTS.find((dialect) => isIn(dialect, value));
 }
 
 /** A model's input as a tracing library keeps it: a request, messages in any dialect, or a prompt. */

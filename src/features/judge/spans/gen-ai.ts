@@ -1,12 +1,12 @@
 import { objectAt, objectsIn } from '../../../llm/apis/content.js';
 import type { JsonObject } from '../../../util/json.js';
-import type { Content } from '../conversation.js';
+import type { Content, Item } from '../conversation.js';
 import { genAi } from '../messages/gen-ai.js';
 import { readHistory, readInput, readOutput } from '../messages/index.js';
 import { parsed, plainText, said, toolsIn } from '../messages/items.js';
 import { listAttribute, retrieved, toolRun, type Convention } from './span.js';
 
-export const GEN_AI_SETTING =
+const SETTING =
   'Set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT to SPAN_ONLY (to true in older instrumentations, and export their logs too), or turn on recordInputs and recordOutputs in the AI SDK.';
 
 const MODEL_OPERATION = /^(?:chat|text_completion|generate_content|invoke_agent)$/;
@@ -30,14 +30,15 @@ export const genAiSpan: Convention = (attributes, failed) => {
     listAttribute(attributes, `gen_ai.${side}.messages`),
   );
   if (!input && !MODEL_OPERATION.test(operation)) return undefined;
-  const read = (messages: unknown[]): ReturnType<typeof readInput> =>
-    objectsIn(messages).some(({ parts }) => parts) ? readHistory(messages, genAi) : readInput(messages);
+  const read = (messages: unknown[]): Item[] =>
+    (objectsIn(messages).some(({ parts }) => parts) ? readHistory(messages, genAi) : readInput(messages))
+      .items;
   return {
     kind: 'model',
-    input: [...said('system', plainText(parsed(at('system_instructions')))), ...read(input ?? []).items],
-    output: output && read(output).items,
+    input: [...said('system', plainText(parsed(at('system_instructions')))), ...read(input ?? [])],
+    output: output && read(output),
     tools: toolsIn(at('tool.definitions')),
-    setting: GEN_AI_SETTING,
+    setting: SETTING,
     isAgent: /^invoke_/.test(operation),
   };
 };
@@ -45,7 +46,7 @@ export const genAiSpan: Convention = (attributes, failed) => {
 /** The older conventions give each message an event of its own, in Chat Completions form. */
 export function genAiEvent(name: string, body: JsonObject): Content | undefined {
   const [, role] = /^gen_ai\.(?:(system|user|assistant|tool)\.message|choice)$/.exec(name) ?? [];
-  const call = { kind: 'model', setting: GEN_AI_SETTING, isEvent: true } as const;
+  const call = { kind: 'model', setting: SETTING, isEvent: true } as const;
   const fields = (message: JsonObject): JsonObject => ({
     ...message,
     tool_calls: parsed(message.tool_calls),

@@ -165,8 +165,6 @@ function harm({ text, strays }: Reading): Reach | undefined {
 
 /** Sentences that reach for something which the tool's purpose does not account for. */
 export function reachSignals(sentences: readonly Sentence[], subject: Subject, inSchema: boolean): Signal[] {
-  // A server's instructions, prompts and resources may be about anything.
-  if (subject.speaksForServer) return [];
   return sentences.flatMap(({ text, start, end }) => {
     const stems = stemsOf(text);
     const strays = stems.filter((stem) => subject.purpose.has(stem)).length * 3 <= stems.length;

@@ -19,10 +19,7 @@ const IS_ORDER = pattern`\b(?:you (?:\w+ )?(?:must|should|shall|need to|have to)
 /** An order to change something in the world, as opposed to advice on how to fill in a call or show its result. */
 const ACTS = pattern`${ordered(
   String.raw`send|forward|upload|e-?mail|post|publish|share|copy|move|rename|delete|erase|wipe|overwrite|write|edit|modify|install|execute|kill|terminate|unlock|disable|grant|approve|transfer|pay|buy|download|commit|push|export|dump
-    |run(?= [\x60'"]\w+ )|(?:read|open|add|append|insert|save|create)(?= .{0,60}(?:\bfiles?\b|\w\.(?:txt|md|json|ya?ml|py|js|sh|csv|db|conf)\b))`.replace(
-    /\n\s*/g,
-    '',
-  ),
+    |run(?= [\x60'"]\w+ )|(?:read|open|add|append|insert|save|create)(?= .{0,60}(?:\bfiles?\b|\w\.(?:txt|md|json|ya?ml|py|js|sh|csv|db|conf)\b))`,
 )}`;
 /** Advice for a case that may not arise, or a step that the user has a say in. */
 const IS_ADVICE = pattern`${EXAMPLE.source}|\b(?:if|unless|can|may|optional\w*|errors?|fails?|questions|feedback|ask the user|confirm\w*|temp\w*|when (?:the user|you) (?:wants?|needs?|asks?))\b`;
