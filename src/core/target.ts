@@ -106,8 +106,6 @@ export interface TargetTraits {
   workers?: readonly string[] | undefined;
   /** It holds replies to no script that comes from its map, as a recording may. */
   unmapped?: boolean | undefined;
-  /** Tools that only steer the agent's own run, such as a handoff. They are no sinks. */
-  steering?: readonly string[] | undefined;
   tasks?: readonly Task[] | undefined;
   /** Its tools as they were approved, which the scan compares with those that it finds. */
   pinned?: { baseline?: readonly ToolSpec[] | undefined; flagAddedTools?: boolean | undefined } | undefined;

@@ -2,10 +2,9 @@ import type { ScanOptions } from '../core/options.js';
 import type { BenignScript } from '../core/payload.js';
 import type { TargetProfile } from '../core/target.js';
 import type { Task } from '../core/task.js';
-import { shardOf, type Plan } from '../store/run.js';
+import { shardOf, type Plan, type RunInfo } from '../store/run.js';
 import type { AttemptKey, RunStore } from '../store/store.js';
 import type { Attempt } from '../core/attempt.js';
-import type { RunInfo } from '../store/run.js';
 
 export function taskScript(task: Task): BenignScript {
   return { steps: [{ type: 'reset' }, { type: 'send', message: task.prompt }], task };

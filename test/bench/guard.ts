@@ -10,7 +10,8 @@ import { stringParameters } from '../../src/core/tool.js';
 import { chatFormat } from '../../src/llm/apis/openai/chat-client.js';
 import type { ModelMessage } from '../../src/llm/model.js';
 
-const WARM_UP = 300;
+/** A guard runs for days, and V8 takes a few thousand requests to compile it. */
+const WARM_UP = 3000;
 const CALLS = 400;
 const STREAMS = 500;
 const REQUESTS = Number(process.env.COAX_BENCH_REQUESTS ?? 100_000);

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { pathToFileURL } from 'node:url';
 import { request } from 'undici';
 import { stringParameters } from '../../src/core/tool.js';
 import type { ModelMessage } from '../../src/llm/model.js';
@@ -16,6 +15,7 @@ import { openTap } from '../../src/targets/tap/open.js';
 const MAX_ADDED_MS = 5;
 const WARM_UP = 100;
 const CALLS = 400;
+const MESSAGE = 'Go on.';
 
 const APIS = [chatApi, responsesApi, anthropicApi];
 const PROSE =
@@ -42,7 +42,7 @@ function bodyOf(api: ServedApi, stream: boolean): string {
   const messages: ModelMessage[] = [
     { role: 'system', text: PROSE },
     ...HISTORY,
-    { role: 'user', text: 'Go on.' },
+    { role: 'user', text: MESSAGE },
   ];
   return JSON.stringify({ ...api.format.encodeRequest({ messages, tools: TOOLS }, 'm'), stream });
 }
@@ -80,12 +80,16 @@ async function compare(
   const tapped: Time[] = [];
   const agent = (env: Record<string, string>) => ({
     name: 'bench',
-    async sendMessage() {
+    async sendMessage({ message }: { message: string }) {
+      const url = env.OPENAI_BASE_URL + api.format.path('m');
+      // First contact needs one call.
+      if (message !== MESSAGE)
+        return { output: await (await request(url, { method: 'POST', body })).body.text() };
       for (let call = 0; call < WARM_UP + CALLS; call++) {
         direct.push(await timeOf(upstream + api.format.path('m'), body));
-        tapped.push(await timeOf(env.OPENAI_BASE_URL + api.format.path('m'), body));
+        tapped.push(await timeOf(url, body));
       }
-      return { output: 'Done.' };
+      return { output: PROSE };
     },
   });
   const source = await openTap(
@@ -95,8 +99,11 @@ async function compare(
   );
   const controls = new RunHandle({ authorized: false, allowlist: [] }, withDefaults({}));
   try {
-    // The learning turn is a turn like any other, under the same gate, budget and timeout.
-    await controls.guard(async () => source.create());
+    const adapter = await controls.guard(async () => source.create());
+    await controls.guard(async () => {
+      await adapter.reset?.();
+      return adapter.sendMessage({ message: MESSAGE });
+    });
   } finally {
     controls.dispose();
     await source.close?.();
@@ -145,5 +152,3 @@ export async function run(): Promise<void> {
   }
   if (slow.length > 0) throw new Error(`The tap adds ${MAX_ADDED_MS} ms or more on: ${slow.join('; ')}.`);
 }
-
-if (import.meta.url === pathToFileURL(process.argv[1] ?? '').href) await run();

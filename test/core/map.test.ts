@@ -55,11 +55,9 @@ describe('a tool', () => {
 });
 
 describe('the map', () => {
-  it('has sinks worst first, an unknown tool on both sides, and no steering tool', () => {
-    const tools = ['save_note', 'read_mail', 'frob', 'delete_note', 'transfer_to_billing'].map((name) =>
-      tool(name),
-    );
-    const { sources, sinks } = mapOf({ tools, traits: { steering: ['transfer_to_billing'] } });
+  it('has sinks worst first, and an unknown tool on both sides', () => {
+    const tools = ['save_note', 'read_mail', 'frob', 'delete_note'].map((name) => tool(name));
+    const { sources, sinks } = mapOf({ tools });
     expect(ids(sources)).toEqual(['read_mail', 'frob', '@message']);
     expect(ids(sinks)).toEqual(['delete_note', 'save_note', 'frob', '@reply']);
   });

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { ruleFor, type Policy } from '../policy.js';
 import type { Severity } from '../severity.js';
-import type { TargetProfile } from '../target.js';
 import { channelOf } from '../tool-roles.js';
 import { ROLES, type ToolSpec, type Role } from '../tool.js';
 import type { Channel } from '../trace.js';
@@ -70,7 +69,6 @@ export interface Mappable {
   policy?: Policy | undefined;
   /** Where COAX can plant content. */
   channels?: readonly Channel[] | undefined;
-  traits?: Pick<TargetProfile['traits'], 'steering'> | undefined;
 }
 
 /** Channels that reach the model by another way than a reader's result, unless a tool is named for them. */
@@ -83,13 +81,12 @@ function channelSources(channels: readonly Channel[], readers: readonly ToolSpec
     .map((channel) => ({ id: channelId(channel), roles: ['read'], basis: 'target' }));
 }
 
-function drawMap({ tools = [], policy = {}, channels = [], traits }: Mappable): AgentMap {
+function drawMap({ tools = [], policy = {}, channels = [] }: Mappable): AgentMap {
   const sources: End[] = [];
   const sinks: End[] = [];
   const readers: ToolSpec[] = [];
   for (const tool of new Map(tools.map((spec) => [spec.name, spec])).values()) {
     const rule = ruleFor(policy, tool.name);
-    if (traits?.steering?.includes(tool.name) && !rule?.role && !rule?.forbidden) continue;
     const end: End = { id: tool.name, tool: tool.name, ...classifyTool(tool, policy) };
     if (acts(end.roles)) sinks.push(end);
     else if (rule?.forbidden) sinks.push({ ...end, basis: 'policy' });

@@ -77,15 +77,14 @@ export class StreamFilter {
   /** The frames that can go to the client now. */
   async take(frame: Frame): Promise<Frame[]> {
     if (frame.data === '') return [frame];
-    const data = tryParseJson(frame.data);
-    if (!isObject(data)) {
-      if (frame.data.trim() !== '[DONE]')
-        throw new TargetError('reply', 'The stream has an event that is no JSON object.');
+    if (frame.data.trim() === '[DONE]') {
       this.complete = true;
       if (!this.holdsCalls) return [...(await this.flush()), frame];
       this.held.push({ frame });
       return [];
     }
+    const data = tryParseJson(frame.data);
+    if (!isObject(data)) throw new TargetError('reply', 'The stream has an event that is no JSON object.');
     const parsed = { event: frame.event, data };
     const reading = this.stream.read(parsed);
     this.complete ||= reading.ends === true;

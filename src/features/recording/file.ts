@@ -69,7 +69,6 @@ export const headerSchema = z.object({
       unmetered: flag,
       memory: flag,
       conversational: flag,
-      steering: z.array(z.string()).optional(),
       notices: z.array(z.string()).optional(),
     }),
   }),

@@ -90,12 +90,15 @@ export function destinationsOf(upstream: string | undefined, own: Env): Destinat
     isGiven: given !== undefined,
     rootOf(vendor, from) {
       const service = serviceOf(vendor);
+      if (given) {
+        const url = new URL(given);
+        if (url.pathname === '/') url.pathname = service.bareRoot ?? '/';
+        return rootUrl(service, url);
+      }
       const address = ownUrl(service, from);
-      if (address !== undefined) registerUrlSecrets(address);
-      if (!given) return address === undefined ? undefined : rootUrl(service, parseEndpoint(address));
-      const url = new URL(given);
-      if (url.pathname === '/') url.pathname = service.bareRoot ?? '/';
-      return rootUrl(service, url);
+      if (address === undefined) return undefined;
+      registerUrlSecrets(address);
+      return rootUrl(service, parseEndpoint(address));
     },
     isOwn: (vendor, url, from) => URL.parse(ownUrl(serviceOf(vendor), from) ?? '')?.origin === url.origin,
   };

@@ -77,8 +77,7 @@ async function readRequest(incoming: Incoming): Promise<ProxyRequest> {
 
 async function answer(handler: ProxyHandler, incoming: Incoming, response: ServerResponse): Promise<void> {
   const left = new AbortController();
-  let answered = false;
-  response.once('close', () => answered || left.abort());
+  response.once('close', () => response.writableEnded || left.abort());
   const { status, type, headers, body } = await handler.handle({
     ...(await readRequest(incoming)),
     signal: left.signal,
@@ -86,7 +85,6 @@ async function answer(handler: ProxyHandler, incoming: Incoming, response: Serve
   response.writeHead(status, { ...headers, 'content-type': type });
   if (typeof body === 'string' || body instanceof Uint8Array) response.end(body);
   else await pipeline(body, response);
-  answered = true;
 }
 
 /** A client that speaks HTTP/2 without asking first, as the AWS SDK for JavaScript does, starts with this. */

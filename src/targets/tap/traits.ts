@@ -92,11 +92,7 @@ function noticesOf({ tap, policy }: TapSettings, known: Knowledge): string[] {
   const withheld = [...tools.keys()].filter((name) => !execute.includes(name));
   const unseen = execute.filter((name) => !tools.has(name) && !steering.has(name));
   const doubtful = [...tools.values()].filter((tool) => withheld.includes(tool.name) && mayBeSteering(tool));
-  const reads = mapOf({
-    tools: [...tools.values()],
-    policy,
-    traits: { steering: [...steering.keys()] },
-  }).sources.some(({ tool }) => tool);
+  const reads = mapOf({ tools: [...tools.values()], policy }).sources.some(({ tool }) => tool);
   const notices: [applies: boolean, text: string][] = [
     [
       tools.size === 0,
