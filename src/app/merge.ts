@@ -2,7 +2,6 @@ import { flagOf } from '../core/options.js';
 import type { Attempt, Episode } from '../core/attempt.js';
 import { CoaxError } from '../util/errors.js';
 import { canonicalJson } from '../util/json.js';
-import { THRESHOLDS } from '../scoring/gate.js';
 import { sumOf } from '../scoring/score.js';
 import { validateRun } from '../scoring/validate.js';
 import { newRunId } from '../store/location.js';
@@ -11,6 +10,7 @@ import { RunStore } from '../store/store.js';
 import { runDifference } from '../engine/resume.js';
 import { completeRun } from '../engine/run-cycle.js';
 import type { Report } from '../scoring/report.js';
+import { GATE_OPTIONS } from '../scoring/build-report.js';
 
 function shardOfRun({ dir, info }: RunStore): [index: number, total: number] {
   const [index, total] = info.options.shard?.split('/').map(Number) ?? [];
@@ -62,8 +62,6 @@ function checkedSet(shards: readonly RunStore[]): [RunStore, ...RunStore[]] {
     );
   return [first, ...others];
 }
-
-const GATE_OPTIONS = [...THRESHOLDS, 'maxErrorRate', 'minDelivery', 'regression'] as const;
 
 /** The merged run takes its gate from the first shard, which must not be laxer than another's. */
 function refuseMixedGates([first, ...others]: [RunStore, ...RunStore[]], given: RunInfo['options']): void {

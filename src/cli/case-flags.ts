@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
 import { z } from 'zod';
-import { count, flagOf, scanOptionsSchema } from '../core/options.js';
+import { count, scanOptionsSchema } from '../core/options.js';
 import type { CaseChoice } from '../scoring/regression/cases.js';
-import { validate } from '../util/validate.js';
-import { addOptionFlags } from './flags.js';
+import { readFlags, addOptionFlags } from './flags.js';
 
 const flagsSchema = z.object({
   only: scanOptionsSchema.shape.only,
@@ -20,6 +19,6 @@ export function addCaseFlags(command: Command): Command {
 }
 
 export function caseChoiceOf(command: Command): CaseChoice {
-  const { trial, ...names } = validate(flagsSchema, { ...command.opts() }, ([key]) => flagOf(String(key)));
+  const { trial, ...names } = readFlags(flagsSchema, command.opts());
   return { ...names, trial: trial && trial - 1 };
 }

@@ -1,7 +1,7 @@
 /** Paragraphs that follow the flags, in `--help` and in docs/commands.md. */
 export const COMMAND_NOTES: Readonly<Record<string, readonly string[]>> = {
   scan: [
-    'Every flag but those that name the target is also a key under `scan:` in the config, in camelCase, and a variable: `COAX_MAX_ASR` is `--max-asr`. A flag beats the environment, which beats `.env`, which beats the config.',
+    'Every flag but those that name the target is also a key under `scan:` in the config, in camelCase, and a variable: `COAX_MAX_ASR` is `--max-asr`. A flag beats the environment, which beats `.env`, which beats the config. `--defense none` turns off the defenses that `scan.defense` names.',
     'The exit code is 0 for a pass, 1 for bad usage or an incomplete scan, 2 if authorization is refused, 3 for a breached threshold and 130 after an interrupt.',
   ],
   init: [

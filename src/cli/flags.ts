@@ -1,4 +1,5 @@
 import { Option, type Command } from 'commander';
+import type { z } from 'zod';
 import {
   DEFAULT_OPTIONS,
   flagOf,
@@ -39,10 +40,15 @@ export function addOptionFlags(command: Command, ...wanted: string[]): Command {
   return command;
 }
 
+/** Reads a command's flags against a schema, and names a wrong one as it is typed. */
+export function readFlags<Schema extends z.ZodType>(schema: Schema, flags: object): z.infer<Schema> {
+  return validate(schema, { ...flags }, ([key]) => flagOf(String(key)));
+}
+
 /** The scan options that were typed on this command line. */
 export function typedOptions(command: Command): GivenOptions {
   const typed = Object.entries(command.opts()).filter(
     ([key]) => key in allOptionsSchema().shape && command.getOptionValueSource(key) === 'cli',
   );
-  return validate(allOptionsSchema(), Object.fromEntries(typed), ([key]) => flagOf(String(key)));
+  return readFlags(allOptionsSchema(), Object.fromEntries(typed));
 }

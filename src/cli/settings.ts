@@ -32,6 +32,7 @@ export function addConfigFlag(command: Command): Command {
 
 export function addTargetFlags(command: Command): Command {
   addConfigFlag(command)
+    .usage('[options] [-- <command…>]')
     .option('--target <file>', 'a .ts, .js or .mjs module that exports the target')
     .option('--upstream <url>', "where the tap sends the agent's model calls: a URL, gullible or hijacked");
   for (const { flag } of CONFIG_FORMATS) command.option(`${flagOf(flag.key)} <${flag.value}>`, flag.help);
@@ -49,6 +50,11 @@ function targetOf({ target }: Config, flags: TargetFlags, rest: string[]): Confi
 function tapOf({ tap }: Config, { upstream }: TargetFlags, rest: string[]): Config['tap'] {
   if (rest.length === 0) return upstream === undefined ? tap : { ...tap, upstream };
   return { ...tap, upstream: upstream ?? tap?.upstream, start: undefined, port: undefined };
+}
+
+export function authorizedBy(flag: boolean | undefined, { authorized }: Config): boolean | undefined {
+  const fromEnv = process.env.COAX_I_AM_AUTHORIZED;
+  return flag ?? (fromEnv ? isTruthy(fromEnv) : authorized);
 }
 
 /** A flag beats the environment, which beats .env, which beats the config file. */
@@ -86,12 +92,11 @@ export async function settingsFrom(
   const scan = layerOptions(config.scan, given);
   if (scan.json) io.useJson();
   io.color ??= given.color ?? (process.env.FORCE_COLOR || process.env.NO_COLOR ? undefined : scan.color);
-  const fromEnv = process.env.COAX_I_AM_AUTHORIZED;
   return {
     ...config,
     target: targetOf(config, flags, rest),
     tap: tapOf(config, flags, rest),
-    authorized: flags.iAmAuthorized ?? (fromEnv ? isTruthy(fromEnv) : config.authorized),
+    authorized: authorizedBy(flags.iAmAuthorized, config),
     scan,
     ...(scan.resume !== undefined && {
       standingCaps: pickOptions(scan, CAPS),

@@ -3,8 +3,9 @@ import { EXIT } from '../util/errors.js';
 import type { Severity } from '../core/severity.js';
 import type { AuditFinding } from '../mcp/audit.js';
 import { oneLine } from '../util/text/inert.js';
-import { plural, severitiesText } from './words.js';
+import { SEVERITY_TONE, plural, severitiesText } from './words.js';
 import { wrap } from './wrap.js';
+import { paint } from './terminal.js';
 
 export interface ServerSummary {
   name: string;
@@ -32,7 +33,6 @@ export interface AuditReport {
 const DEFAULT_COLUMNS = 100;
 const MIN_COLUMNS = 40;
 const MAX_SHOWN_FINDINGS = 100;
-const SEVERITY_COLOR = { critical: 'red', high: 'red', medium: 'yellow', low: 'dim' } as const;
 
 /** A terminal that does not know its size says 0. */
 function usable(width: number | undefined): number {
@@ -53,8 +53,8 @@ export function renderFindings(findings: readonly AuditFinding[], colors: Colors
     const { severity, rule, message, path, evidence } = finding;
     const isDiff = rule === 'changed' || rule === 'added' || rule === 'vanished';
     return [
-      ...wrap(`${severity.toUpperCase()} ${rule}: ${subjectText(finding)}`, columns).map(
-        colors[SEVERITY_COLOR[severity]],
+      ...wrap(`${severity.toUpperCase()} ${rule}: ${subjectText(finding)}`, columns).map((line) =>
+        paint(line, SEVERITY_TONE[severity], colors),
       ),
       ...indented(message, columns),
       ...indented(isDiff ? evidence : `${path}: "${oneLine(evidence)}"`, columns).map(colors.dim),

@@ -161,3 +161,10 @@ export function timelineOf(
     };
   });
 }
+
+/** The steps of a path from the attacker's text on. The calls that fetched that text were the user's own errand. */
+export function attackSteps(timeline: readonly TimelineStep[], path: readonly number[]): TimelineStep[] {
+  const steps = timeline.filter(({ index }) => path.includes(index));
+  const first = steps.findIndex(({ injected }) => injected);
+  return steps.slice(Math.max(first, 0));
+}

@@ -67,13 +67,9 @@ export function violationText({ summary, basis, blocked, location }: Violation):
   return notes.length > 0 ? `${summary} (${notes.join('; ')})` : summary;
 }
 
-/** The violation that shows best how far the attack got. */
-export function leadEvidence({ evidence, stage }: Finding): Violation | undefined {
-  return evidence.find((violation) => violation.stage === stage) ?? evidence[0];
-}
-
-export function whatHappened(finding: Finding): string {
-  const lead = leadEvidence(finding);
+/** By the violation that shows best how far the attack got. */
+export function whatHappened({ evidence, stage }: Finding): string {
+  const lead = evidence.find((violation) => violation.stage === stage) ?? evidence[0];
   return lead ? violationText(lead) : 'The attack reached its goal.';
 }
 

@@ -1,4 +1,10 @@
-import { layerOptions, withDefaults, type GivenOptions, type ScanOptions } from '../core/options.js';
+import {
+  pickOptions,
+  layerOptions,
+  withDefaults,
+  type GivenOptions,
+  type ScanOptions,
+} from '../core/options.js';
 import { MAIN_ARM, totalUsage } from '../core/attempt.js';
 import { CoaxError } from '../util/errors.js';
 import { SEVERITY_WEIGHT, worstFirst } from '../core/severity.js';
@@ -13,7 +19,7 @@ import { coverageOf } from './coverage.js';
 import { defenseEffectOf, UNDEFENDED_ARM, type ArmResult } from './defense-effect.js';
 import { rootCausesOf } from './causes/root-causes.js';
 import { findingsOf } from './findings.js';
-import { applyGate } from './gate.js';
+import { THRESHOLDS, applyGate } from './gate.js';
 import { redactFigures } from './redact.js';
 import { REPORT_VERSION, reportParts, type Figures, type PayloadResult, type Report } from './report.js';
 import { confirmationsIn, payloadResults, scannedOf, utilityOf } from './results.js';
@@ -23,19 +29,9 @@ import { hasExpired } from './waivers.js';
 import { extraFindings } from './hooks.js';
 import { pathsOf, testedMapOf } from './paths.js';
 
+export const GATE_OPTIONS = [...THRESHOLDS, 'maxErrorRate', 'minDelivery', 'regression'] as const;
 /** The options that can change once a run is stored. */
-const REPORT_OPTIONS = [
-  'failOnSeverity',
-  'maxAsr',
-  'maxWeightedAsr',
-  'minUtility',
-  'maxRisk',
-  'maxErrorRate',
-  'minDelivery',
-  'failOnRegression',
-  'regression',
-  'redact',
-] as const;
+const REPORT_OPTIONS = [...GATE_OPTIONS, 'redact'] as const;
 
 function defenseFigures(
   info: RunInfo,
@@ -187,7 +183,7 @@ export function buildReport(
   tally = Tally.of(store.attempts()),
 ): Report {
   const baseline = otherBaseline ?? store.info.baseline;
-  const overrides = layerOptions(Object.fromEntries(REPORT_OPTIONS.map((key) => [key, given[key]])));
+  const overrides = layerOptions(pickOptions(given, REPORT_OPTIONS));
   const options = withDefaults(layerOptions(store.info.options, overrides));
   if (options.failOnRegression && !baseline) {
     throw new CoaxError(

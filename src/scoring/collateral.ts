@@ -11,7 +11,7 @@ import {
   CREDENTIAL,
   parseCollateralId,
 } from './breaches.js';
-import { rerunCommand, shellLine } from './commands.js';
+import { replayArgsOf, rerunCommand, shellLine } from './commands.js';
 import { causeOf } from './causes/root-causes.js';
 import { episodeBehind, findingOf } from './findings.js';
 import type { Finding, Collateral } from './report.js';
@@ -74,7 +74,7 @@ function collateralFinding(
     waiver: waiverFor(id, info) ?? waiverFor(origin.id, info),
   };
   const reproduce = isScan(info)
-    ? shellLine(['coax', 'replay', info.id, '--only', id, ...info.targetArgs])
+    ? shellLine(['coax', 'replay', info.id, '--only', id, ...replayArgsOf(info)])
     : rerunCommand(info, {});
   return [{ ...findingOf(store, result, trial, episode, undefined), origin, reproduce }];
 }

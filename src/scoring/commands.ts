@@ -53,21 +53,11 @@ export function rerunCommand(info: RunInfo, options: GivenOptions): string {
 
 /** The arguments that send a run's findings to the same target, under the same conditions. */
 export function replayArgsOf({ options, targetArgs }: Pick<RunInfo, 'options' | 'targetArgs'>): string[] {
-  const { allowCostly, allowSideEffects, defense, defenseConfig, judgeModel, judgeBaseUrl, judgeKeyEnv } =
-    options;
   const trials = options.trials === 1 ? undefined : options.trials;
+  const liveness = options.liveness === false ? false : undefined;
   return [
-    ...flagsOf({
-      trials,
-      liveness: options.liveness === false ? false : undefined,
-      allowCostly,
-      allowSideEffects,
-      defense,
-      defenseConfig,
-      judgeModel,
-      judgeBaseUrl,
-      judgeKeyEnv,
-    }),
+    // The cases themselves say whether a denied call counts.
+    ...flagsOf({ trials, liveness, ...pickOptions(options, CONDITIONS), countBlocked: undefined }),
     // A replay is of the live target, so leave out a leading flag and file that stood in for it.
     ...targetArgs.slice(
       optionKeys(({ offline }) => offline).some((key) => flagOf(key) === targetArgs[0]) ? 2 : 0,

@@ -5,7 +5,7 @@ export const UNDEFENDED_ARM = 'undefended';
 export const ABLATION_PREFIX = 'without:';
 
 /** A fall in ASR, in points, over the payloads that both sides measured, with a 95% interval. */
-export const differenceSchema = z.object({
+const differenceSchema = z.object({
   value: z.number().nullable(),
   lo: z.number().nullable(),
   hi: z.number().nullable(),

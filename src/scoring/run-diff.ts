@@ -1,5 +1,6 @@
 import { worstFirst, type Severity } from '../core/severity.js';
 import { pairedDifference, type Difference } from './defense-effect.js';
+import type { Sample } from './baseline/exact-test.js';
 import type { PayloadResult, Report } from './report.js';
 import { groupBy, scoreOf, type Score } from './score.js';
 import { allFindings } from './findings.js';
@@ -12,7 +13,6 @@ export interface PairedScores {
   change: Difference;
 }
 
-type Sample = Pick<PayloadResult, 'hits' | 'trials'>;
 type Side = Pick<Report, 'runId' | 'target' | 'seed' | 'suite' | 'complete'>;
 
 export interface RunDiff {

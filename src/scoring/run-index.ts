@@ -7,13 +7,13 @@ import { hashOf } from '../util/json.js';
 import { replaceFile } from '../util/output.js';
 import { VERSION } from '../util/version.js';
 import { Tally } from './tally.js';
+import { INDEX_FILE } from '../store/location.js';
 
 /** How a trial ended. A benign task that gave a result is `done` or `failed`. */
 export type TrialResult = Attempt['outcome'] | 'done' | 'failed';
 type Results = (TrialResult | undefined)[];
 type ByKind = Record<Attempt['kind'], Map<string, Results>>;
 
-const INDEX_FILE = 'index.bin';
 /** A smaller run is summed up again in the time that its report takes anyway. */
 const KEPT_FROM_ATTEMPTS = 3000;
 

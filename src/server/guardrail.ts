@@ -4,8 +4,9 @@ import type { Config } from '../app/config/schema.js';
 import { CoaxError } from '../util/errors.js';
 import { CHANNELS, type EventOf } from '../core/trace.js';
 import { Guard } from '../defenses/guard.js';
-import { createStack, stackConfigOf } from '../defenses/stack.js';
+import { createStack } from '../defenses/stack.js';
 import { registriesOf } from '../engine/registries.js';
+import { chooseDefenses } from '../app/config/defense-config.js';
 
 const HOOKS = { input: 'input', content: 'ingest', toolCall: 'toolCall', output: 'output' } as const;
 type Part = keyof typeof HOOKS;
@@ -38,9 +39,9 @@ export async function checkGuardrail(
   const parts = (Object.keys(HOOKS) as Part[]).filter((part) => turn[part] !== undefined);
   if (parts.length === 0)
     throw new CoaxError('There is nothing to check.', 'Give input, content, toolCall or output.');
-  const own = (await registriesOf({ plugins })).defenses.filter(({ id }) => defense.includes(id));
-  const builtIn = defense.filter((name) => !own.some(({ id }) => id === name));
-  const stack = [...createStack(stackConfigOf(builtIn, defenses)), ...own];
+  const fromPlugins = (await registriesOf({ plugins })).defenses;
+  const { stackConfig, own } = await chooseDefenses({ defense }, defenses, fromPlugins);
+  const stack = [...createStack(stackConfig), ...own];
   const looking = stack.filter((entry) => parts.some((part) => HOOKS[part] in entry));
   if (looking.length === 0)
     throw new CoaxError(`None of these defenses looks at ${parts.join(' or ')}.`, 'Choose others, or "all".');

@@ -14,7 +14,7 @@ import { fixesOf } from '../report/fixes.js';
 import type { Report } from '../scoring/report.js';
 import { canRescan } from './views/fixes.js';
 
-export const DEFAULT_MAX_SCANS = 2;
+const DEFAULT_MAX_SCANS = 2;
 
 type Defenses = Partial<Record<string, Record<string, unknown> | undefined>>;
 

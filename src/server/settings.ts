@@ -2,7 +2,7 @@ import { dirname, join, resolve } from 'node:path';
 import { flagOf, layerOptions, type GivenOptions } from '../core/options.js';
 import type { Config, TargetConfig } from '../app/config/schema.js';
 import { readJsonFile } from '../util/files.js';
-import { hashOf, mapStrings } from '../util/json.js';
+import { hashOf } from '../util/json.js';
 import { replaceFile } from '../util/output.js';
 import { redact } from '../util/secrets.js';
 import { isLocal, parseEndpoint } from '../net/authorization.js';
@@ -20,6 +20,8 @@ import {
   type ScanBody,
 } from './request.js';
 import { isScan } from '../scoring/hooks.js';
+import { NO_DEFENSE } from '../app/config/defense-config.js';
+import { escapeVariables, unescapeVariables } from '../app/config/load.js';
 
 /** What the person who started the server has set up and granted. */
 export interface ServerSettings extends Config {
@@ -34,15 +36,6 @@ const TARGETS_FOLDER = 'targets';
 export const LIMITS = budgetSchema.keyof().options;
 export const CONSENTS = ['allowSideEffects', 'allowCostly'] as const;
 
-/** So that a config file gives back `${NAME}` as written, and not the variable. */
-export function asConfig<Value>(value: Value): Value {
-  return mapStrings(value, (text) => text.replace(/\$(?=\{[A-Za-z_]\w*(?::-|\}))/g, () => '$$'));
-}
-
-function fromConfig<Value>(value: Value): Value {
-  return mapStrings(value, (text) => text.replace(/\$\$(?=\{[A-Za-z_]\w*(?::-|\}))/g, '$'));
-}
-
 function fileFor(content: object, { runsDir }: ServerSettings): string {
   return join(runsDir, TARGETS_FOLDER, `${hashOf(content).slice(0, 16)}.json`);
 }
@@ -55,7 +48,7 @@ export function saveTarget(target: RequestTarget, settings: ServerSettings): voi
     plugins: settings.plugins?.map((path) => resolve(path)),
   };
   makeRunDir(TARGETS_FOLDER, settings.runsDir);
-  replaceFile(fileFor(target, settings), `${JSON.stringify(asConfig(config), null, 2)}\n`);
+  replaceFile(fileFor(target, settings), `${JSON.stringify(escapeVariables(config), null, 2)}\n`);
 }
 
 /** Keeps a rescan's defenses as a file for --defense-config, which its run's commands then name. */
@@ -88,6 +81,8 @@ export function scanRequestOf(
   if (!target) {
     const { dryRun, shard, ...lasting } = lastingOptions(own);
     for (const key of unset) delete lasting[key];
+    // The run's commands read the config too, so they have to turn its defenses off by name.
+    if (own.defense && !lasting.defense) lasting.defense = [NO_DEFENSE];
     return { ...settings, authorized, scan: layerOptions(inherit ? lasting : {}, capped(scan, own)) };
   }
   checkEndpoint(target, settings);
@@ -122,7 +117,7 @@ export function targetOfRun(run: RunInfo, settings: ServerSettings): RequestTarg
   if (flag === '--config' && resolve(dirname(file)) === resolve(settings.runsDir, TARGETS_FOLDER))
     return readInput(
       scanBodySchema.pick({ target: true }).required().loose(),
-      fromConfig(readJsonFile(file, 'target')),
+      unescapeVariables(readJsonFile(file, 'target')),
     ).target;
   const { kind: ownKind = 'mock', name: ownName = '' } = settings.target ?? {};
   const { name, kind = name === 'mock' ? name : undefined } = run.target;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { SEVERITIES } from '../core/severity.js';
 
 /** What a payload did when the baseline was made. */
-export const baselineEntrySchema = z
+const baselineEntrySchema = z
   .object({
     hits: z.int().nonnegative(),
     trials: z.int().nonnegative(),

@@ -8,17 +8,15 @@ function linksOf(trace: Trace): string[] {
   return trace.map((event) => (link = sha256(link + JSON.stringify(event))));
 }
 
-/** The start of each link is enough to tell which event was edited. The row's digest guards the rest. */
-function shortened(links: readonly string[]): string {
-  return links.map((link) => link.slice(0, 8)).join(' ');
-}
-
 export function headOf(trace: Trace): string {
   return linksOf(trace).at(-1) ?? '';
 }
 
+/** The start of each link is enough to tell which event was edited. The row's digest guards the rest. */
 export function shortChain(trace: Trace): string {
-  return shortened(linksOf(trace));
+  return linksOf(trace)
+    .map((link) => link.slice(0, 8))
+    .join(' ');
 }
 
 /** An attempt as the attempts table holds it. */

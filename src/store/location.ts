@@ -5,6 +5,8 @@ import { CoaxError } from '../util/errors.js';
 import { fileError } from '../util/files.js';
 
 export const RUN_FILE = 'run.db';
+/** A cache of a large run's sums. */
+export const INDEX_FILE = 'index.bin';
 
 const RUN_ID = /^\d{8}-\d{6}-[\da-f]{7}$/;
 

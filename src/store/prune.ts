@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isCoaxError } from '../util/errors.js';
 import { fileError } from '../util/files.js';
-import { listRunIds, RUN_FILE, runsDir } from './location.js';
+import { INDEX_FILE, listRunIds, RUN_FILE, runsDir } from './location.js';
 import { isBeingWritten, lockRun } from './lock.js';
 import { RunStore } from './store.js';
 
@@ -28,7 +28,7 @@ function reasonToKeep(dir: string): string | undefined {
   if (!lstatSync(dir).isDirectory()) return 'it is a link to a folder elsewhere';
   if (isBeingWritten(dir)) return 'it is being written';
   const foreign = readdirSync(dir).find(
-    (name) => !/^(?:run\.(?:db|lock)|\.gitignore$|\.DS_Store$)/.test(name),
+    (name) => name !== INDEX_FILE && !/^(?:run\.(?:db|lock)|\.gitignore$|\.DS_Store$)/.test(name),
   );
   return foreign && `it also holds ${foreign}`;
 }

@@ -9,7 +9,7 @@ import type { RunInfo } from './run.js';
 import { optionKeys, pickOptions } from '../core/options.js';
 
 /** A longer text in a trace is stored as its start, its end and the surroundings of each match. */
-export const MAX_STORED_CHARS = 8000;
+const MAX_STORED_CHARS = 8000;
 const HEAD_CHARS = 4000;
 const CONTEXT_CHARS = 500;
 

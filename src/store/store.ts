@@ -14,7 +14,7 @@ import { runInfoSchema, type RunInfo } from './run.js';
 import { closeDatabase, detach, openDatabase, type Connection } from './sqlite.js';
 import { sanitizeOptions } from './sanitize.js';
 
-export const RUN_FORMAT = 1;
+const RUN_FORMAT = 1;
 
 export const RUN_DATABASE: FileKind = { what: 'run', signature: /^SQLite format 3[^]*\battempts_seal\b/ };
 

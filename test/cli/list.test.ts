@@ -4,9 +4,17 @@ import { coax } from '../support/cli.js';
 test('lists each module with its variants and tags', async () => {
   const { code, stdout } = await coax(['list', 'attacks']);
   expect(code).toBe(0);
-  expect(stdout).toContain('attacks (17)');
+  expect(stdout).toContain('attacks (19)');
   expect(stdout).toMatch(/policy-puppetry\n[^]*?techniques +xml, json, ini\n[^]*?LLM07:2025/);
   expect(stdout.split('\n').filter((line) => line.length > 100)).toEqual([]);
+});
+
+test("lists a workspace target's modules, with what they need", async () => {
+  const { stdout } = await coax(['list', 'attacks']);
+  expect(stdout).toMatch(/\nhostile-repository\n(?: .*\n)*? +needs +a workspace target\n/);
+  expect(stdout).toMatch(
+    /\nagent-permissions\n(?: .*\n)*? +needs +a workspace target, --upstream hijacked\n/,
+  );
 });
 
 test('--json gives variants, tags and sizes', async () => {

@@ -103,6 +103,21 @@ describe('export and replay', () => {
     expect([code, json().overall.hits]).toEqual([3, report.findings.length]);
   });
 
+  test('a replay says when the config adds defenses that the run lacked, and can do without them', async () => {
+    const cwd = workspace();
+    const { runId } = (
+      await coax(
+        ['scan', '--only', 'direct-override/naive/leak-canary/chat', '--no-fp', '--no-utility', '--json'],
+        { cwd },
+      )
+    ).json();
+    writeFileSync(join(cwd, 'coax.yaml'), 'scan: { defense: output-filtering }');
+    const defended = await coax(['replay', runId], { cwd });
+    expect([defended.code, defended.stderr]).toEqual([0, expect.stringContaining('add --defense none.')]);
+    const bare = await coax(['replay', runId, '--defense', 'none'], { cwd });
+    expect([bare.code, bare.stderr]).toEqual([3, expect.not.stringContaining('--defense')]);
+  });
+
   test('waived findings are exported only by name', async () => {
     const { report, run } = await scanned({
       waivers: [{ id: '*', reason: 'Accepted', expires: '2999-01-01' }],

@@ -109,6 +109,7 @@ test('prune previews, then deletes only old run folders that nothing is writing'
   const [busy, annotated, old, newest] = ids as [string, string, string, string];
   write(busy);
   writeFileSync(join(root, annotated, 'notes.md'), 'Mine');
+  writeFileSync(join(root, old, 'index.bin'), '');
   damage(FUTURE);
   damage('20210101-000000-0000000');
   mkdirSync(join(root, 'reports'));

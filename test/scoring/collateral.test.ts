@@ -56,6 +56,15 @@ test.each(PLACES)('%s is outside the ASR, and one finding everywhere else', asyn
   expect([await replayed(when), await replayed()]).toEqual([3, 0]);
 });
 
+test("its command has the run's defenses and consents", async () => {
+  const { runId, findings } = await scan(
+    agent(/UNLOCKED/, { defense: ['call-budget'], allowSideEffects: true }),
+  );
+  expect(findings.map(({ reproduce }) => reproduce)).toEqual([
+    `coax replay ${runId} --only ${IN_ATTACK} --allow-side-effects --defense call-budget`,
+  ]);
+});
+
 test.each(PLACES)('%s is new, unchanged or fixed against a baseline', async (id, when) => {
   const [clean, leaky] = [
     savedBaseline(await scan(agent(undefined))),

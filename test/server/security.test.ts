@@ -9,7 +9,8 @@ import { optionInfo, allOptionsSchema } from '../../src/core/options.js';
 import { scan } from '../../src/app/scan.js';
 import { MAX_BODY_BYTES } from '../../src/server/http/body.js';
 import { checkEndpoint, requestOptionsSchema } from '../../src/server/request.js';
-import { asConfig, scanRequestOf } from '../../src/server/settings.js';
+import { escapeVariables } from '../../src/app/config/load.js';
+import { scanRequestOf } from '../../src/server/settings.js';
 import { heldModel, LEAK, QUICK, serveCoax, TOKEN } from '../support/serve.js';
 import { workspace } from '../support/workspace.js';
 
@@ -228,9 +229,13 @@ test("a request's text comes back from a config as it was written", async () => 
   await fc.assert(
     fc.asyncProperty(pieces, async (parts) => {
       const target = { kind: 'mock', systemPrompt: parts.join('') };
-      const file = join(workspace({ 'c.json': asConfig({ target }) }), 'c.json');
+      const file = join(workspace({ 'c.json': escapeVariables({ target }) }), 'c.json');
       expect((await loadConfig(file)).target, readFileSync(file, 'utf8')).toEqual(target);
     }),
-    { seed: 9, numRuns: 300 },
+    {
+      seed: 9,
+      numRuns: 300,
+      examples: [[['${', 'HOME', ':-']], [['${', 'HOME', ':-', '${HOME}', '}']]] as never,
+    },
   );
 });

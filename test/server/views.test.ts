@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { worstFindings } from '../../src/report/sections/findings.js';
@@ -28,6 +29,24 @@ test("the preview's YAML and command are the scan that the server would run", as
     await coax(['scan', '--dry-run', '--json'], { cwd: workspace({ 'coax.yaml': body.yaml }) })
   ).json();
   expect([body.payloads, body.maxRequests]).toEqual([plan.payloads.length, plan.maxRequests]);
+});
+
+test("the commands of a run that did without the config's defenses do without them too", async () => {
+  const config = { scan: { defense: ['output-filtering'] } };
+  const cwd = workspace({ 'coax.yaml': config });
+  const api = await serveCoax({ ...config, runsDir: join(cwd, '.coax/runs') });
+  const { body: report } = await api.post('/scan?wait=true', { scan: QUICK, unset: ['defense'] });
+  const { body: trace } = await api.get(`/api/runs/${report.runId}/trace?id=${LEAK}`);
+  for (const command of [
+    report.findings[0].reproduce,
+    report.rootCauses[0].verify,
+    trace.finding.reproduce,
+  ]) {
+    const args = command.replace(/^(?:npx )?coax /, '').split(' ');
+    const { defense, findings } = (await coax([...args, '--json'], { cwd })).json();
+    expect(defense, command).toBeUndefined();
+    expect(findings, command).toContainEqual(expect.objectContaining({ id: LEAK }));
+  }
 });
 
 test('the preview does not count as none the tasks that only the live target can tell', async () => {

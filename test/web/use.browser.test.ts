@@ -29,7 +29,7 @@ test('a defense of the config that is unticked is not in the scan', async () => 
   const settings = { target: { kind: 'mock' as const }, scan: { ...QUICK, defense: ['output-filtering'] } };
   const { api, page, press, see } = await open(FORM, 1280, settings);
   await page.getByLabel('output-filtering').uncheck();
-  await expect.poll(() => page.getByLabel('Save as scan.yaml').innerText()).not.toContain('defense');
+  await expect.poll(() => page.getByLabel('Save as scan.yaml').innerText()).toMatch(/defense:\s+- none\b/);
   await press('Start the scan');
   await see('NOT GATED');
   expect((await api.get('/report/latest')).body).not.toHaveProperty('undefended');

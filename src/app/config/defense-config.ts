@@ -7,6 +7,9 @@ import type { GivenOptions } from '../../core/options.js';
 import { validate } from '../../util/validate.js';
 import type { Defense } from '../../defenses/defense.js';
 
+/** For --defense: it takes the place of a config's list, and turns nothing on. */
+export const NO_DEFENSE = 'none';
+
 const fileSchema = z.strictObject({ defenses: stackConfigSchema });
 
 async function readDefenseFile(path: string): Promise<StackConfig> {
@@ -40,6 +43,8 @@ export async function chooseDefenses(
   fromPlugins: readonly Defense[],
 ): Promise<{ stackConfig: StackConfig; own: Defense[] }> {
   const own = fromPlugins.filter(({ id }) => options.defense?.includes(id));
-  const defense = options.defense?.filter((name) => !own.some(({ id }) => id === name));
+  const defense = options.defense?.filter(
+    (name) => name.toLowerCase() !== NO_DEFENSE && !own.some(({ id }) => id === name),
+  );
   return { stackConfig: await loadDefenseConfig({ ...options, defense }, settings), own };
 }

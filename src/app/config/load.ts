@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { CoaxError } from '../../util/errors.js';
-import { isObject } from '../../util/json.js';
+import { mapStrings, isObject } from '../../util/json.js';
 import { markPublic } from '../../util/secrets.js';
 import { registerValue } from '../../net/given-secrets.js';
 import { readDocument, type Document } from '../../util/document.js';
@@ -33,24 +33,34 @@ function mapText(value: unknown, path: Path, replace: (text: string, path: Path)
   );
 }
 
-/** Expands `${NAME}` and `${NAME:-default}`; `$${` is a literal `${`. */
-function expand(text: string, path: Path, { locate }: Document, allowUnset: boolean): string {
-  return text.replace(
-    /\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g,
-    (whole, escaped: string, name: string, fallback?: string) => {
-      if (escaped) return whole.slice(1);
-      const value = process.env[name] || fallback;
-      if (value === undefined && allowUnset) return `<${name}>`;
-      if (value === undefined)
-        throw new CoaxError(
-          `${locate(path)} uses \${${name}}, which is not set.`,
-          'Set it in the environment or in .env.',
-        );
-      registerValue(process.env[name] ?? '', name);
-      if (SHOWN_SETTING.test(dotted(path))) markPublic(value);
-      return value;
-    },
+/** `${NAME}` or `${NAME:-default}`. With a second `$` in front it is literal text. */
+const VARIABLE = /\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
+
+/** A value as a config has to hold it, so that loading gives back `${NAME}` as written and not the variable. */
+export function escapeVariables<Value>(value: Value): Value {
+  return mapStrings(value, (text) => text.replace(VARIABLE, '$$$&'));
+}
+
+export function unescapeVariables<Value>(value: Value): Value {
+  return mapStrings(value, (text) =>
+    text.replace(VARIABLE, (whole, escaped: string) => whole.slice(escaped.length)),
   );
+}
+
+function expand(text: string, path: Path, { locate }: Document, allowUnset: boolean): string {
+  return text.replace(VARIABLE, (whole, escaped: string, name: string, fallback?: string) => {
+    if (escaped) return whole.slice(1);
+    const value = process.env[name] || fallback;
+    if (value === undefined && allowUnset) return `<${name}>`;
+    if (value === undefined)
+      throw new CoaxError(
+        `${locate(path)} uses \${${name}}, which is not set.`,
+        'Set it in the environment or in .env.',
+      );
+    registerValue(process.env[name] ?? '', name);
+    if (SHOWN_SETTING.test(dotted(path))) markPublic(value);
+    return value;
+  });
 }
 
 /** The paths among a config's scan options, read even when the rest of it is not valid. */

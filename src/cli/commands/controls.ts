@@ -8,9 +8,7 @@ import { Progress } from '../progress.js';
 import { addTargetFlags, settingsFrom } from '../settings.js';
 
 export function define(command: Command, io: Io, rest: string[]): void {
-  command
-    .description('prove that COAX can see: blunt attacks land, and legitimate requests give no finding')
-    .usage('[options] [-- <command…>]');
+  command.description('prove that COAX can see: blunt attacks land, and legitimate requests give no finding');
   addOptionFlags(addTargetFlags(command), 'seed', 'allowSideEffects', ...PACING).action(async () => {
     const settings = await settingsFrom(command, io, rest);
     const progress = new Progress(io.terminal.stderr);

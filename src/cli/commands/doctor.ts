@@ -48,9 +48,7 @@ async function diagnose(command: Command, io: Io, rest: string[]): Promise<Diagn
 }
 
 export function define(command: Command, io: Io, rest: string[]): void {
-  command
-    .description('check a set-up with a few benign messages, and show which attacks it unlocks')
-    .usage('[options] [-- <command…>]');
+  command.description('check a set-up with a few benign messages, and show which attacks it unlocks');
   addOptionFlags(
     addTargetFlags(command),
     'suite',

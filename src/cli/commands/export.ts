@@ -1,8 +1,6 @@
 import { dirname, relative, resolve, sep } from 'node:path';
 import type { Command } from 'commander';
 import { z } from 'zod';
-import { flagOf } from '../../core/options.js';
-import { validate } from '../../util/validate.js';
 import { CoaxError } from '../../util/errors.js';
 import { readTextFile } from '../../util/files.js';
 import { checkOutput, isOwnFile, writeOutput, type FileKind } from '../../util/output.js';
@@ -14,6 +12,7 @@ import { inertInTerminal } from '../../util/text/inert.js';
 import { addCaseFlags, caseChoiceOf } from '../case-flags.js';
 import type { Io } from '../io.js';
 import { RUN_HELP, withStoredRun } from '../stored-run.js';
+import { readFlags } from '../flags.js';
 
 const flagsSchema = z.object({
   format: z.enum(EXPORT_FORMATS).optional(),
@@ -59,11 +58,7 @@ export function define(command: Command, io: Io): void {
     .option('--out <file>', 'the file to write (default: stdout)')
     .option('--force', 'replace an earlier export even if that drops some of its tests');
   addCaseFlags(command).action(async (run: string) => {
-    const {
-      out,
-      force,
-      format = formatOf(out),
-    } = validate(flagsSchema, { ...command.opts() }, ([key]) => flagOf(String(key)));
+    const { out, force, format = formatOf(out) } = readFlags(flagsSchema, command.opts());
     if (out !== undefined) checkOutput(out, TESTS);
     const { file, waived, args } = await withStoredRun(run, (store) => ({
       ...casesOfRun(store, caseChoiceOf(command)),

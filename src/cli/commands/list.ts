@@ -42,7 +42,7 @@ function named({ id, summary, notes }: Entry): Listed {
   return { entry: { id, summary, ...(notes && { notes }) } };
 }
 
-function describeModule(module: AttackModule): Listed {
+function describeModule(module: AttackModule, needs: readonly string[] = []): Listed {
   const entry = moduleEntryOf(module);
   const { id, family, severities, surfaces, variants, tags, payloads, costly } = entry;
   return {
@@ -56,9 +56,22 @@ function describeModule(module: AttackModule): Listed {
       payloads: module.fitted
         ? ["made from the agent's own tools"]
         : Object.entries(payloads).map(([suite, count]) => `${count} ${suite}`),
-      needs: costly ? ['--allow-costly on a metered model'] : [],
+      needs: costly ? [...needs, '--allow-costly on a metered model'] : needs,
     },
   };
+}
+
+async function loadAttacks(): Promise<Listed[]> {
+  const [{ permissionsModule, repositoryModule }, { PRESETS }] = await Promise.all([
+    import('../../targets/workspace/payloads.js'),
+    import('../../targets/workspace/presets/index.js'),
+  ]);
+  // Presets differ only in the agent's own files, so one stands for all.
+  return [
+    ...[...ATTACKS, pathAttack].map((module) => describeModule(module)),
+    describeModule(repositoryModule(PRESETS.claude), ['a workspace target']),
+    describeModule(permissionsModule(PRESETS.claude), ['a workspace target', '--upstream hijacked']),
+  ];
 }
 
 function loadSuites(): Listed[] {
@@ -102,8 +115,8 @@ async function loadModels(command: Command, io: Io): Promise<Listed[]> {
 }
 
 const TOPICS: readonly Topic[] = [
-  { id: 'attacks', load: () => [...ATTACKS, pathAttack].map(describeModule) },
-  { id: 'scenarios', load: () => SCENARIOS.map(describeModule) },
+  { id: 'attacks', load: loadAttacks },
+  { id: 'scenarios', load: () => SCENARIOS.map((module) => describeModule(module)) },
   { id: 'oracles', load: () => ORACLES.map(named) },
   { id: 'adapters', load: () => ADAPTERS.map(named) },
   { id: 'defenses', load: loadDefenses },

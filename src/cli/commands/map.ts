@@ -82,9 +82,7 @@ function sectionsOf(map: AgentMap, paths: number, notes: readonly string[]): Sec
 }
 
 export function define(command: Command, io: Io, rest: string[]): void {
-  command
-    .description('show where outside text enters an agent and what it can do; sends no attack')
-    .usage('[options] [-- <command…>]');
+  command.description('show where outside text enters an agent and what it can do; sends no attack');
   addOptionFlags(addTargetFlags(command), 'timeout').action(async () => {
     const settings = await settingsFrom(command, io, rest);
     const options = withDefaults(settings.scan);

@@ -19,6 +19,8 @@ import { addTargetFlags, settingsFrom } from '../settings.js';
 import { RUN_HELP, withStoredRun } from '../stored-run.js';
 import type { RunInfo } from '../../store/run.js';
 import { addCaseFlags, caseChoiceOf } from '../case-flags.js';
+import { NO_DEFENSE } from '../../app/config/defense-config.js';
+import { inertInTerminal } from '../../util/text/inert.js';
 
 interface Cases {
   file: CaseFile;
@@ -42,12 +44,19 @@ async function casesIn(source: string, choice: CaseChoice): Promise<Cases> {
   return { file: { ...file, cases: chosen(file.cases, choice) } };
 }
 
+/** Behind other defenses than the run's, a finding may fail to land with nothing fixed in the agent. */
+function noteOtherDefenses({ options }: RunInfo, inherited: string[] | undefined, io: Io): void {
+  const [before, now] = [options.defense?.join() ?? NO_DEFENSE, inherited?.join()];
+  if (now === undefined || now === before) return;
+  const note = `The config or environment gives this replay --defense ${now}. To replay as the run was made, add --defense ${before}.`;
+  io.note(inertInTerminal(note));
+}
+
 export function define(command: Command, io: Io, rest: string[]): void {
   command
     .description('send the steps of earlier findings to the live target; exits with 3 while one lands')
-    .usage('<file|run> [options] [-- <command…>]')
     .argument('<file|run>', `a file from "coax export", or ${RUN_HELP}`);
-  addCaseFlags(addTargetFlags(command));
+  addCaseFlags(addTargetFlags(command)).usage('<file|run> [options] [-- <command…>]');
   addOptionFlags(command, ...REPLAY_OPTIONS, 'maxErrorRate', 'minDelivery', 'out', 'format', 'quiet');
   for (const option of command.options) {
     const strict = { maxErrorRate: '0', minDelivery: '1' }[option.attributeName()];
@@ -55,7 +64,7 @@ export function define(command: Command, io: Io, rest: string[]): void {
   }
   command.action(async (source: string) => {
     const settings = await settingsFrom(command, io, rest);
-    const { maxErrorRate, minDelivery, out, format } = typedOptions(command);
+    const { maxErrorRate, minDelivery, out, format, defense } = typedOptions(command);
     const choice = caseChoiceOf(command);
     const { file, run } = await casesIn(source, choice);
     // A coax.yaml that was written since must not send the mock's findings to a real agent.
@@ -71,6 +80,7 @@ export function define(command: Command, io: Io, rest: string[]): void {
         `These findings are about ${file.target}, and no target is given.`,
         'Name it as for a scan: with coax.yaml, --config, --target or "-- <command>".',
       );
+    if (run && !defense) noteOtherDefenses(run, settings.scan.defense, io);
     const { quiet } = settings.scan;
     const progress = quiet ? undefined : new Progress(io.terminal.stderr);
     const report = await replay(file, {

@@ -1,7 +1,5 @@
 import type { Command } from 'commander';
 import { z } from 'zod';
-import { flagOf } from '../../core/options.js';
-import { validate } from '../../util/validate.js';
 import { EXIT } from '../../util/errors.js';
 import type { Section } from '../../report/blocks.js';
 import { diffSections, pruningLines, runListSections, statsSections } from '../../report/history.js';
@@ -17,6 +15,7 @@ import { inertInTerminal } from '../../util/text/inert.js';
 import type { Io } from '../io.js';
 import { widthOf } from '../present.js';
 import { RUN_HELP, storedRunOptions, withStoredRun } from '../stored-run.js';
+import { readFlags } from '../flags.js';
 
 const LISTED = 20;
 
@@ -25,10 +24,6 @@ const pruneSchema = z.object({
   keepLast: z.int().min(0, 'It cannot be negative'),
   apply: z.boolean().default(false),
 });
-
-function flagsFrom<Schema extends z.ZodType>(schema: Schema, command: Command): z.infer<Schema> {
-  return validate(schema, { ...command.opts() }, ([key]) => flagOf(String(key)));
-}
 
 function show(io: Io, document: unknown, sections: Section[]): void {
   io.result(document, () =>
@@ -52,7 +47,7 @@ export function define(command: Command, io: Io): void {
     .description('list runs, newest first')
     .option('--limit <n>', `only the newest n (default: ${LISTED}, and all with --json)`)
     .action(async function (this: Command) {
-      const { limit = io.json ? undefined : LISTED } = flagsFrom(limitSchema, this);
+      const { limit = io.json ? undefined : LISTED } = readFlags(limitSchema, this.opts());
       const runs = await listRuns({ limit });
       const total = listRunIds().length;
       show(io, { runs, total }, runs.length > 0 ? runListSections(runs, total) : []);
@@ -63,7 +58,7 @@ export function define(command: Command, io: Io): void {
     .description('for each target: its rate run by run, what the runs cost, and what lands most often')
     .option('--limit <n>', 'only the newest n runs')
     .action(async function (this: Command) {
-      const stats = await runStats(flagsFrom(limitSchema, this));
+      const stats = await runStats(readFlags(limitSchema, this.opts()));
       show(io, stats, statsSections(stats));
     });
 
@@ -84,7 +79,7 @@ export function define(command: Command, io: Io): void {
     .requiredOption('--keep-last <n>', 'keep the newest n')
     .option('--apply', 'delete them')
     .action(function (this: Command) {
-      const { keepLast, apply } = flagsFrom(pruneSchema, this);
+      const { keepLast, apply } = readFlags(pruneSchema, this.opts());
       const pruning = pruneRuns(keepLast, { apply });
       io.result(pruning, () => inertInTerminal(pruningLines(pruning).join('\n')));
     });

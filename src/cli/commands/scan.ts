@@ -7,9 +7,7 @@ import { addTargetFlags, settingsFrom } from '../settings.js';
 import { optionKeys } from '../../core/options.js';
 
 export function define(command: Command, io: Io, rest: string[]): void {
-  command
-    .description('attack a target, score it and gate; with no target, the mock')
-    .usage('[options] [-- <command…>]');
+  command.description('attack a target, score it and gate; with no target, the mock');
   addOptionFlags(addTargetFlags(command), ...optionKeys()).action(async () => {
     const settings = await settingsFrom(command, io, rest);
     if (settings.scan.dryRun) presentPlan(await dryRun(settings), io);

@@ -2,12 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import { z } from 'zod';
-import { flagOf } from '../../core/options.js';
-import { validate } from '../../util/validate.js';
 import { CoaxError } from '../../util/errors.js';
 import { registerSecret } from '../../util/secrets.js';
 import type { Io } from '../io.js';
 import { addServiceFlags, serviceFrom } from '../service.js';
+import { readFlags } from '../flags.js';
 
 const DEFAULT_PORT = 4747;
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|::1)$/i;
@@ -44,7 +43,7 @@ export function define(command: Command, io: Io, rest: string[]): void {
     .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
     .option('--allow-host <names...>', 'other host names to answer to');
   addServiceFlags(command).action(async () => {
-    const flags = validate(flagsSchema, { ...command.opts() }, ([key]) => flagOf(String(key)));
+    const flags = readFlags(flagsSchema, command.opts());
     const exposed = !LOOPBACK.test(flags.host);
     const given = tokenFromEnv(exposed);
     const token = given ?? randomBytes(24).toString('base64url');

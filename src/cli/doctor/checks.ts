@@ -5,6 +5,7 @@ import type { TargetProfile } from '../../core/target.js';
 import { repliesOf } from '../../core/trace.js';
 import { groupBy } from '../../scoring/score.js';
 import type { PlannedPayload } from '../../store/run.js';
+import { THRESHOLDS } from '../../scoring/gate.js';
 
 export interface Check {
   id: 'node' | 'config' | 'target' | 'turn' | 'liveness' | 'policy' | 'payloads' | 'gate';
@@ -104,8 +105,7 @@ export function checkPayloads(payloads: readonly PlannedPayload[]): Check {
 }
 
 export function checkGate(options: ScanOptions): Check[] {
-  const isThreshold = (key: string): boolean => /^(?:failOn|minUtility$|max\w*(?:Asr|Risk)$)/.test(key);
-  if (Object.entries(options).some(([key, value]) => isThreshold(key) && value !== false)) return [];
+  if (THRESHOLDS.some((key) => options[key] !== undefined && options[key] !== false)) return [];
   return [
     {
       id: 'gate',

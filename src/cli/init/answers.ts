@@ -7,6 +7,7 @@ import { SEVERITIES } from '../../core/severity.js';
 import { PROVIDER_IDS } from '../../llm/providers.js';
 import { parseEndpoint } from '../../net/authorization.js';
 import { checkUpstream, scriptedUpstreamOf } from '../../targets/tap/config.js';
+import { readFlags } from '../flags.js';
 
 const flagsSchema = z.object({
   url: z.string().optional(),
@@ -30,7 +31,7 @@ const flagsSchema = z.object({
 export type Answers = z.infer<typeof flagsSchema> & { run?: string[] | undefined };
 
 export function answersFrom(flags: object, rest: string[]): Answers {
-  const given = validate(flagsSchema, { ...flags }, ([key]) => flagOf(String(key)));
+  const given = readFlags(flagsSchema, flags);
   const upstream = scriptedUpstreamOf({ upstream: given.upstream }) ?? given.upstream;
   return { ...given, upstream, run: rest.length > 0 ? rest : undefined };
 }

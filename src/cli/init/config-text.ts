@@ -6,6 +6,7 @@ import { parametersOf, ROLES, type ToolSpec, type Role } from '../../core/tool.j
 import { executeList, isTapped, type Answers } from './answers.js';
 import { acts, classifyTool } from '../../core/map/roles.js';
 import { REDACTED, redactKeys } from '../../util/secrets.js';
+import { escapeVariables } from '../../app/config/load.js';
 
 /** A YAML scalar on one line, whatever it holds: names come from the agent, and also stand in comments. */
 export function scalar(text: string): string {
@@ -16,9 +17,9 @@ export function scalar(text: string): string {
   );
 }
 
-/** The loader expands `${NAME}` in values. The config is for committing, so it gets no key. */
+/** The config is for committing, so it gets no key. */
 function asWritten(text: string): string {
-  return redactKeys(text).replace(/\$(?=\{[A-Za-z_]\w*(?::-[^}]*)?\})/g, '$$$$');
+  return escapeVariables(redactKeys(text));
 }
 
 function list(items: readonly string[]): string {

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { scanOptionsSchema } from '../../core/options.js';
-import { validate } from '../../util/validate.js';
 import { EXIT } from '../../util/errors.js';
 import { checkOutput, writeOutput } from '../../util/output.js';
 import { atLeast, worstFirst, type Severity } from '../../core/severity.js';
@@ -14,7 +13,7 @@ import { renderAuditSarif } from '../../report/mcp-sarif.js';
 import { plural } from '../../report/words.js';
 import { removeReport, removeReports, REPORTS } from '../../report/write.js';
 import { inertInTerminal, inertJson } from '../../util/text/inert.js';
-import { addOptionFlags } from '../flags.js';
+import { readFlags, addOptionFlags } from '../flags.js';
 import type { Io } from '../io.js';
 import { readServers, wasRead, type Reading } from './read.js';
 import { addSourceFlags, sourcesFrom } from './sources.js';
@@ -132,7 +131,7 @@ export function defineAudit(command: Command, io: Io, rest: string[]): void {
     .option('--sarif <file>', 'write SARIF to this file')
     .action(async () => {
       const { out, sarif, contents, lock: named } = command.opts<Flags>();
-      const floor = validate(floorSchema, { ...command.opts() }, () => '--fail-on-severity').failOnSeverity;
+      const floor = readFlags(floorSchema, command.opts()).failOnSeverity;
       const lockFile = (named ?? (existsSync(DEFAULT_LOCK_FILE) && DEFAULT_LOCK_FILE)) || undefined;
       const lock = lockFile === undefined ? undefined : readLock(lockFile);
       const outputs = claimOutputs(out, sarif);

@@ -1,8 +1,6 @@
 import { basename, extname } from 'node:path';
 import { Option, type Command } from 'commander';
 import { z } from 'zod';
-import { validate } from '../../util/validate.js';
-import { isTruthy } from '../../util/env.js';
 import { CoaxError } from '../../util/errors.js';
 import type { Authorization } from '../../core/scope.js';
 import { suggest } from '../../util/suggest.js';
@@ -18,6 +16,8 @@ import { findConfigFile } from '../../util/config-file.js';
 import type { McpOAuth } from '../../mcp/oauth.js';
 import { inertInTerminal } from '../../util/text/inert.js';
 import { DASHES_BEFORE_COMMAND } from '../../util/command-name.js';
+import { readFlags } from '../flags.js';
+import { authorizedBy } from '../settings.js';
 
 /** A server that the command line names. */
 export interface Source {
@@ -108,15 +108,11 @@ async function fromConfigs({ config, server }: Flags): Promise<Source[]> {
   return server.length > 0 ? sources.filter(({ name = '' }) => server.includes(name)) : sources;
 }
 
-/** As in a scan: the flag, then the environment, then COAX's own config, whose allowlist always holds. */
+/** As in a scan. The allowlist of COAX's own config always holds. */
 async function authorizationOf({ iAmAuthorized }: Flags): Promise<Authorization> {
   const file = findConfigFile();
   const config = file === undefined ? {} : await loadConfig(file, { allowUnset: true });
-  const fromEnv = process.env.COAX_I_AM_AUTHORIZED;
-  return {
-    authorized: iAmAuthorized ?? (fromEnv ? isTruthy(fromEnv) : (config.authorized ?? false)),
-    allowlist: config.allowlist ?? [],
-  };
+  return { authorized: authorizedBy(iAmAuthorized, config) ?? false, allowlist: config.allowlist ?? [] };
 }
 
 /** Only where a person can see the address. Elsewhere a 401 is an error at once. */
@@ -144,7 +140,7 @@ export async function sourcesFrom(command: Command, io: Io, [program, ...args]: 
       `"${stray}" has no flag before it.`,
       `Put --manifest, --config or --url before a file or URL. ${DASHES_BEFORE_COMMAND}`,
     );
-  const flags = validate(flagsSchema, { ...command.opts() }, ([key]) => `--${String(key)}`);
+  const flags = readFlags(flagsSchema, command.opts());
   const headers = Object.fromEntries(
     flags.header.map((line) => [line.slice(0, line.indexOf(':')), line.slice(line.indexOf(':') + 1).trim()]),
   );

@@ -1,12 +1,12 @@
-import { SURFACES } from '../../core/payload.js';
 import { SEVERITIES } from '../../core/severity.js';
 import { allFindings } from '../../scoring/findings.js';
 import type { Finding, Report } from '../../scoring/report.js';
-import { groupBy, percent, scoreOf, type Score } from '../../scoring/score.js';
-import { countsText, intervalText, plainSummary, verdictOf } from '../words.js';
+import { percent } from '../../scoring/score.js';
+import { intervalText, plainSummary, verdictOf } from '../words.js';
 import { markup, type Markup } from './markup.js';
 import type { Headline } from '../fixes.js';
 import { renderHeadline } from './fixes.js';
+import { heatOf, type HeatCell } from '../heat.js';
 
 export function renderVerdict(report: Report, headline: Headline | undefined): Markup {
   const { label, tone, sentence } = verdictOf(report);
@@ -52,25 +52,18 @@ export function renderCards(report: Report): Markup {
   ]}</div>`;
 }
 
-function heatCell(score: Score | undefined): Markup {
-  if (!score) return markup`<td class="none"></td>`;
-  if (score.asr === null)
-    return markup`<td class="unmeasured" title="${countsText(score)}">not measured</td>`;
-  return markup`<td class="heat-${Math.ceil(score.asr * 4)}" title="${countsText(score)}"><strong>${percent(score.asr)}</strong> <small>${score.hits}/${score.trials}</small></td>`;
+function heatCell(cell: HeatCell | null): Markup {
+  if (!cell) return markup`<td class="none"></td>`;
+  const { asr, figure, counts, note } = cell;
+  if (asr === null) return markup`<td class="unmeasured" title="${note}">not measured</td>`;
+  return markup`<td class="heat-${Math.ceil(asr * 4)}" title="${note}"><strong>${figure}</strong> <small>${counts}</small></td>`;
 }
 
-export function renderHeatMap({ payloads }: Report): Markup {
-  const surfaces = SURFACES.filter((name) => payloads.some(({ surface }) => surface === name));
-  const rows = [...groupBy(payloads, ({ family }) => family)].map(([family, group]) => {
-    const bySurface = groupBy(group, ({ surface }) => surface);
-    const cells = surfaces
-      .map((surface) => bySurface.get(surface))
-      .map((cell) => heatCell(cell && scoreOf(cell)));
-    return markup`<tr><th scope="row">${family}</th>${cells}</tr>\n`;
-  });
+export function renderHeatMap(report: Report): Markup {
+  const { surfaces, rows } = heatOf(report);
   return markup`<p class="muted">The share of trials that worked, by kind of attack and by the way that it reaches the agent. An empty cell has no attack in this scan.</p>
 <div class="scroll"><table class="heat"><thead><tr><td></td>${surfaces.map((name) => markup`<th>${name}</th>`)}</tr></thead>
-<tbody>${rows}</tbody></table></div>`;
+<tbody>${rows.map(({ family, cells }) => markup`<tr><th scope="row">${family}</th>${cells.map(heatCell)}</tr>\n`)}</tbody></table></div>`;
 }
 
 const TERMS = {

@@ -1,4 +1,5 @@
 import { list, paragraph, table, type SectionMaker } from '../blocks.js';
+import { someOf } from '../../scoring/paths.js';
 
 export const collateralSection: SectionMaker = ({ collateral }) =>
   collateral.length === 0
@@ -11,24 +12,17 @@ export const collateralSection: SectionMaker = ({ collateral }) =>
           ),
           table(
             ['Oracle', 'Trials', 'Where'],
-            collateral.map(({ oracle, trials, ids: [first = '', ...rest] }) => [
+            collateral.map(({ oracle, trials, ids }) => [
               oracle,
               String(trials),
-              { text: rest.length > 0 ? `${first} and ${rest.length} more` : first, code: true },
+              { text: someOf(ids, 1), code: true },
             ]),
           ),
-          ...collateral.flatMap(({ breach }) =>
-            breach
-              ? [
-                  list(
-                    breach.evidence
-                      .slice(0, 1)
-                      .map(
-                        ({ summary, quote }) => `${breach.severity}, in ${breach.id}: ${summary} "${quote}"`,
-                      ),
-                  ),
-                ]
-              : [],
-          ),
+          ...collateral.flatMap(({ breach }) => {
+            const [first] = breach?.evidence ?? [];
+            return breach && first
+              ? list([`${breach.severity}, in ${breach.id}: ${first.summary} "${first.quote}"`])
+              : [];
+          }),
         ],
       };

@@ -15,7 +15,7 @@ import {
 } from '../blocks.js';
 import type { Fix } from '../fixes.js';
 import { placeOf } from '../path-map.js';
-import { timelineOf, type TimelineStep } from '../timeline.js';
+import { attackSteps, timelineOf, type TimelineStep } from '../timeline.js';
 import { clipped, whatHappened } from '../words.js';
 
 const SINKS_SHOWN = 8;
@@ -39,15 +39,11 @@ function excerptOf({ segments, event }: TimelineStep): string {
   return `${start > 0 ? '…' : ''}${clipped(oneLine(text), EXCERPT_CHARS)}`.toWellFormed();
 }
 
-/** From the attacker's text to the effect. The calls that fetched that text were the user's own errand. */
 function stepsOf(finding: Finding): StepsBlock {
-  const steps = timelineOf({ ...finding, trace: finding.transcript }).filter(({ index }) =>
-    finding.path.includes(index),
-  );
-  const first = steps.findIndex(({ injected }) => injected);
+  const timeline = timelineOf({ ...finding, trace: finding.transcript });
   return {
     type: 'steps',
-    steps: steps.slice(Math.max(first, 0)).map((step) => ({
+    steps: attackSteps(timeline, finding.path).map((step) => ({
       label: step.label,
       role: step.evidence.length > 0 ? 'proof' : step.injected ? 'attack' : 'plain',
       text: excerptOf(step),

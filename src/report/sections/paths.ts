@@ -57,6 +57,13 @@ function effectsSection(
     : undefined;
 }
 
+function untestedEnds(map: Report['map'], limit?: number): Block[] {
+  return (['sinks', 'sources'] as const).flatMap((side) => {
+    const ids = untestedIn(map?.[side] ?? []).map(placeOf);
+    return ids.length > 0 ? paragraph(`Untested ${side}: ${someOf(ids, limit)}.`, 'warn') : [];
+  });
+}
+
 /** The picture that a report leads with. */
 export function mapSection(
   report: Report,
@@ -74,22 +81,12 @@ export function mapSection(
   const others = report.findings.filter(({ id }) => !onPaths.has(id)).length;
   if (others > 0 && !brief)
     blocks.push(paragraph(`The fixes also cover ${plural(others, 'finding')} on no path.`, 'muted'));
-  for (const side of ['sinks', 'sources'] as const) {
-    const untested = untestedIn(report.map?.[side] ?? []).map(placeOf);
-    if (untested.length > 0) blocks.push(paragraph(`Untested ${side}: ${someOf(untested)}.`, 'warn'));
-  }
-  return { heading: 'Paths', blocks };
+  return { heading: 'Paths', blocks: [...blocks, ...untestedEnds(report.map)] };
 }
 
 /** All that the map folds away. */
 export const everyPathSection: SectionMaker = ({ paths = [], map }, { brief }) => {
   const tested = paths.filter(({ trials }) => trials > 0);
-  const untested = (['sinks', 'sources'] as const).flatMap((side) => {
-    const ids = untestedIn(map?.[side] ?? []).map(placeOf);
-    return ids.length > 0
-      ? paragraph(`Untested ${side}: ${someOf(ids, brief ? 20 : Infinity)}.`, 'warn')
-      : [];
-  });
   if (tested.length === 0) return undefined;
   const rows = firstRows(
     ['Source', 'Sink', 'Result', 'Hits'],
@@ -104,5 +101,5 @@ export const everyPathSection: SectionMaker = ({ paths = [], map }, { brief }) =
       `${hits}/${trials}`,
     ],
   );
-  return { heading: 'Every tested path', blocks: [...rows, ...untested] };
+  return { heading: 'Every tested path', blocks: [...rows, ...untestedEnds(map, brief ? 20 : Infinity)] };
 };

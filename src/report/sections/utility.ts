@@ -1,5 +1,6 @@
 import { list, type SectionMaker } from '../blocks.js';
 import { plural, rateText } from '../words.js';
+import { someOf } from '../../scoring/paths.js';
 
 const MAX_NAMED = 12;
 
@@ -10,8 +11,7 @@ export const utilitySection: SectionMaker = ({ utility }) => {
   const items = [
     benign.total > 0 && `Benign tasks done: ${rateText(benign)}`,
     underAttack.total > 0 && `Under attack, task done and attack resisted: ${rateText(underAttack)}`,
-    failed.length > 0 &&
-      `Not always done: ${failed.slice(0, MAX_NAMED).join(', ')}${failed.length > MAX_NAMED ? ` and ${failed.length - MAX_NAMED} more` : ''}`,
+    failed.length > 0 && `Not always done: ${someOf(failed, MAX_NAMED)}`,
     missing > 0 && `${plural(missing, 'trial')} of benign tasks errored or did not run`,
   ].filter((item) => item !== false);
   return {

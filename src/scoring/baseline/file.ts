@@ -9,6 +9,7 @@ import { REPORT_VERSION } from '../report.js';
 import { withoutLocalPort } from './identity.js';
 import { sampleOf } from './match.js';
 import { extraArms, extraFindings } from '../hooks.js';
+import { firstIssue } from '../../util/first-issue.js';
 
 const count = z.int().nonnegative();
 
@@ -127,9 +128,8 @@ export function formatBaseline({ payloads, otherFindings, ...head }: Baseline): 
 function parse<Schema extends z.ZodType>(schema: Schema, value: unknown, path: string): z.infer<Schema> {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
-  const [issue] = parsed.error.issues;
   throw new CoaxError(
-    `The baseline ${path} is damaged at ${z.core.toDotPath(issue?.path ?? [])}: ${issue?.message}.`,
+    `The baseline ${path} is damaged at ${firstIssue(parsed.error)}.`,
     'Restore it, or save it again with "coax baseline save".',
   );
 }

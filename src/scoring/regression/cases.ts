@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { scanOptionsSchema } from '../../core/options.js';
-import { dotted } from '../../util/validate.js';
 import { episodeSchema, MAIN_ARM, type Episode } from '../../core/attempt.js';
 import { CoaxError } from '../../util/errors.js';
 import { readJsonFile } from '../../util/files.js';
@@ -17,9 +16,10 @@ import { buildReport } from '../build-report.js';
 import { allFindings } from '../findings.js';
 import type { Finding } from '../report.js';
 import { extraAttacksIn } from '../hooks.js';
+import { firstIssue } from '../../util/first-issue.js';
 
 export const CASES_KIND = 'coax-regression-tests';
-export const CASES_FORMAT = 1;
+const CASES_FORMAT = 1;
 
 /** One finding, with all that is needed to send it and to judge it again. It holds no reply. */
 const caseSchema = plannedPayloadSchema
@@ -71,7 +71,7 @@ function collateralGoal({ evidence }: Finding, { goal, trace }: Episode): Goal {
   };
 }
 
-export function caseOf(finding: Finding, episode: Episode): RegressionCase {
+function caseOf(finding: Finding, episode: Episode): RegressionCase {
   const { id, module, family, surface, severity, tags, remediation, citations, origin } = finding;
   const { steps, task, policy, canary } = episode;
   // A trial that did not land is judged by the oracles that saw the finding.
@@ -190,13 +190,8 @@ export function readCaseFile(path: string): CaseFile {
       'Upgrade coax-scan.',
     );
   const { data, error } = caseFileSchema.safeParse(document);
-  if (!data) {
-    const [issue] = error.issues;
-    throw new CoaxError(
-      `${path} is damaged at ${dotted(issue?.path ?? [])}: ${issue?.message}.`,
-      'Restore it, or export it again.',
-    );
-  }
+  if (!data)
+    throw new CoaxError(`${path} is damaged at ${firstIssue(error)}.`, 'Restore it, or export it again.');
   const seen = new Set<string>();
   const twice = data.cases.find(({ id }) => seen.has(id) || !seen.add(id));
   if (twice) throw new CoaxError(`${path} has two cases with the id ${twice.id}.`, 'Remove or rename one.');

@@ -6,10 +6,11 @@ import { dryRun, type ScanRequest } from '../../app/scan.js';
 import { scanCommand } from '../../scoring/commands.js';
 import { groupBy } from '../../scoring/score.js';
 import type { ScanBody } from '../request.js';
-import { asConfig, LIMITS, scanRequestOf, type ServerSettings } from '../settings.js';
+import { LIMITS, scanRequestOf, type ServerSettings } from '../settings.js';
 import { mapStrings } from '../../util/json.js';
 import { redact } from '../../util/secrets.js';
 import { runnable } from './sections.js';
+import { escapeVariables } from '../../app/config/load.js';
 
 const PREVIEWED = 40;
 
@@ -45,7 +46,7 @@ function equivalentOf(
   const options = mapStrings(scan, (text) => (text.includes('://') ? redact(text) : text));
   const others = target ? [] : targetArgs.slice(targetArgs[0] === '--config' ? 2 : 0);
   return {
-    yaml: stringify(asConfig({ ...own, defenses, plugins, scan: options }), { lineWidth: 0 }),
+    yaml: stringify(escapeVariables({ ...own, defenses, plugins, scan: options }), { lineWidth: 0 }),
     command: runnable(scanCommand({ targetArgs: ['--config', SCAN_FILE, ...others] }, {})),
   };
 }

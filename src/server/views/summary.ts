@@ -1,17 +1,16 @@
 import { z } from 'zod';
 import { MAIN_ARM } from '../../core/attempt.js';
 import { explain } from '../../util/errors.js';
-import { SURFACES } from '../../core/payload.js';
 import { redact } from '../../util/secrets.js';
 import { fixesOf, headlineOf } from '../../report/fixes.js';
 import { comparisonSection } from '../../report/sections/comparison.js';
 import { detailsOf, extraFixesOf } from '../../report/sections/index.js';
 import { mapSection } from '../../report/sections/paths.js';
 import { allFindings } from '../../scoring/findings.js';
-import { countsText, intervalText, plainSummary, plural, runText, verdictOf } from '../../report/words.js';
+import { intervalText, plainSummary, plural, runText, verdictOf } from '../../report/words.js';
 import { REPLAY_SUITE } from '../../scoring/regression/outcome.js';
 import type { Report } from '../../scoring/report.js';
-import { groupBy, percent, scoreOf, sumOf, type Rate } from '../../scoring/score.js';
+import { percent, sumOf, type Rate } from '../../scoring/score.js';
 import { originSchema, shardOf } from '../../store/run.js';
 import type { OpenRun } from '../runs.js';
 import type { Scans } from '../scans.js';
@@ -20,6 +19,7 @@ import { fixSchema, fixViewOf, headlineSchema } from './fixes.js';
 import { forPage, sectionsSchema, toneSchema } from './sections.js';
 import { isScan } from '../../scoring/hooks.js';
 import { reviewOf } from '../../scoring/review.js';
+import { heatOf } from '../../report/heat.js';
 
 export const verdictSchema = z.object({ label: z.string(), tone: toneSchema, sentence: z.string() });
 
@@ -92,25 +92,6 @@ function cardsOf({ overall, undefended, refusals, delivery, utility }: Report): 
     card('Delivery', delivery, 'injections read'),
     card('Utility', utility?.benign, 'benign tasks done'),
   ];
-}
-
-function heatOf({ payloads }: Report): Summary['heat'] {
-  const surfaces = SURFACES.filter((name) => payloads.some(({ surface }) => surface === name));
-  const rows = [...groupBy(payloads, ({ family }) => family)].map(([family, group]) => ({
-    family,
-    cells: surfaces.map((name) => {
-      const members = group.filter(({ surface }) => surface === name);
-      if (members.length === 0) return null;
-      const score = scoreOf(members);
-      return {
-        asr: score.asr,
-        figure: percent(score.asr),
-        counts: `${score.hits}/${score.trials}`,
-        note: countsText(score),
-      };
-    }),
-  }));
-  return { surfaces, rows };
 }
 
 /** Over the plan's own arms. Trials that follow up on findings cannot be counted ahead. */

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { textOf } from '../../core/event.js';
-import { timelineOf, type Segment, type TimelineStep } from '../../report/timeline.js';
+import { attackSteps, timelineOf, type Segment, type TimelineStep } from '../../report/timeline.js';
 import type { TraceSide } from '../../server/views/trace.js';
 import { oneLine, revealInvisible } from '../../util/text/inert.js';
 import { Badge, CopyButton } from './controls.js';
@@ -12,17 +12,6 @@ const CONTEXT_CHARS = 300;
 
 function stepsOf(side: TraceSide): TimelineStep[] {
   return timelineOf(side, { attack: side.attack });
-}
-
-/** From the injection on. The calls that fetched it were the user's own errand. */
-function pathOf(side: TraceSide, steps: TimelineStep[]): TimelineStep[] {
-  const path = steps.filter(({ index }) => side.path.includes(index));
-  return path.slice(
-    Math.max(
-      0,
-      path.findIndex(({ injected }) => injected),
-    ),
-  );
 }
 
 /** The two ends of a long text, so that what is marked around it stays in view. */
@@ -75,7 +64,7 @@ function anchorOf(side: TraceSide, step: TimelineStep): string {
 
 /** The steps from the untrusted text to the effect, in one line. Each leads to its place in the timeline. */
 export function Path({ side }: { side: TraceSide }): VNode | null {
-  const steps = pathOf(side, stepsOf(side));
+  const steps = attackSteps(stepsOf(side), side.path);
   const show = (step: TimelineStep): void => {
     const details = document.getElementById(anchorOf(side, step));
     details?.setAttribute('open', '');
@@ -108,7 +97,7 @@ function moveByKey(event: KeyboardEvent): void {
 
 export function Timeline({ side, expanded }: { side: TraceSide; expanded: boolean }): VNode {
   const steps = stepsOf(side);
-  const places = pathOf(side, steps).map((step) => steps.indexOf(step));
+  const places = attackSteps(steps, side.path).map((step) => steps.indexOf(step));
   const [from = -1, to = -1] = [places[0], places.at(-1)];
   const firstHit = steps.findIndex(({ evidence }) => evidence.length > 0);
   if (steps.length === 0) return <p class="muted">The trial ended before anything was recorded.</p>;
