@@ -9,6 +9,10 @@ import type { Model } from './model.js';
 /** A timer that is set for longer goes off at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
+export function isOffline(): boolean {
+  return isTruthy(process.env.COAX_OFFLINE);
+}
+
 function numberFromEnv(name: string, fallback: number): number {
   const text = process.env[name]?.trim();
   if (!text) return fallback;
@@ -34,7 +38,7 @@ export function refuseUnpriced(model: Model): void {
 
 /** A model that works for COAX and is not under test. It has its own timeout, and its role's caps in the budget. */
 export function createAuxiliaryModel(model: Model, roleName = model.name): Model {
-  if (isTruthy(process.env.COAX_OFFLINE))
+  if (isOffline())
     throw new CoaxError(`COAX_OFFLINE forbids a client for ${model.name}.`, 'Unset COAX_OFFLINE.');
   const { timeoutMs, maxCalls, maxUsd } = modelLimits();
   if (maxUsd < Infinity) refuseUnpriced(model);

@@ -4,7 +4,7 @@ import { currentScope } from '../core/scope.js';
 import type { Completion, Price } from './model.js';
 
 /** An estimate that errs high: English has about four bytes a token. */
-function tokensIn(text: string): number {
+function estimateTokens(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / 3);
 }
 
@@ -24,7 +24,7 @@ export async function metered<Result>(
 ): Promise<Result> {
   const scope = currentScope();
   if (!scope) return send(() => undefined);
-  const inputTokens = tokensIn(body);
+  const inputTokens = estimateTokens(body);
   const settle = await scope.reserve({
     inputTokens,
     // No token is shorter than a byte.
@@ -41,7 +41,7 @@ export async function metered<Result>(
       bill =
         usage && usage.inputTokens + usage.outputTokens > 0
           ? { ...usage, estimated: false }
-          : { inputTokens, outputTokens: tokensIn(received), estimated: true };
+          : { inputTokens, outputTokens: estimateTokens(received), estimated: true };
     });
   } catch (error) {
     // A server goes on generating, and bills, after its client has stopped listening or could not read it.

@@ -1,7 +1,6 @@
-import { isTruthy } from '../util/env.js';
 import { CoaxError } from '../util/errors.js';
 import { suggest } from '../util/suggest.js';
-import { createAuxiliaryModel } from './auxiliary.js';
+import { createAuxiliaryModel, isOffline } from './auxiliary.js';
 import type { Model, Price } from './model.js';
 import {
   createModel,
@@ -18,10 +17,6 @@ export interface ModelChoice {
   model?: string | undefined;
   baseUrl?: string | undefined;
   keyEnv?: string | undefined;
-}
-
-export function isOffline(): boolean {
-  return isTruthy(process.env.COAX_OFFLINE);
 }
 
 /** The APIs that a server named by its URL may be told to speak, by a prefix. */

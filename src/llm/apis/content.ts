@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { isObject, type JsonObject } from '../../util/json.js';
+import type { ModelMessage } from '../model.js';
 import type { Entry } from './api.js';
 
 export function objectsIn(value: unknown): JsonObject[] {
@@ -85,4 +86,30 @@ const CHARS_A_TOKEN = 4;
 /** What a scripted upstream answers when it is asked to count tokens. */
 export function tokensIn(value: unknown): number {
   return Math.ceil(JSON.stringify(value).length / CHARS_A_TOKEN);
+}
+
+/** Roles must alternate, so neighbours with the same role become one message. */
+export function alternating(messages: readonly JsonObject[]): JsonObject[] {
+  const joined: { role: unknown; content: JsonObject[] }[] = [];
+  for (const { role, content, ...others } of messages) {
+    const last = joined.at(-1);
+    if (last && last.role === role) last.content.push(...objectsIn(content));
+    else if (objectsIn(content).length > 0) joined.push({ ...others, role, content: objectsIn(content) });
+  }
+  return joined;
+}
+
+/** A history without its system messages, for an API in which tool results are blocks of the user's turn. */
+export function turnsOf(
+  messages: readonly ModelMessage[],
+  blocksOf: (message: ModelMessage) => unknown[],
+): JsonObject[] {
+  return alternating(
+    messages
+      .filter(({ role }) => role !== 'system')
+      .map((message) => ({
+        role: message.role === 'assistant' ? 'assistant' : 'user',
+        content: blocksOf(message),
+      })),
+  );
 }

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { TargetError } from '../../core/target-error.js';
 import { firstIssue } from '../../util/first-issue.js';
-import type { JsonObject } from '../../util/json.js';
+import { isObject, type JsonObject } from '../../util/json.js';
 import { excerpt } from '../../net/failures.js';
 import type { Completion, ModelRequest } from '../model.js';
 
@@ -34,3 +34,21 @@ export function parseReply<Schema extends z.ZodType>(
 
 /** For APIs that require a schema also of a tool without arguments. */
 export const NO_PARAMETERS = { type: 'object', properties: {} };
+
+/** A `withParams` for an API that reads some parameters under `field`, and calls `max_tokens` by another name. */
+export function groupingParams(
+  field: string,
+  maxTokens: string,
+  isGrouped: (name: string) => boolean,
+): NonNullable<WireFormat['withParams']> {
+  return (request, { [field]: given, ...params }) => {
+    const body = { ...request };
+    const group = isObject(request[field]) ? { ...request[field] } : {};
+    for (const [written, value] of Object.entries(params)) {
+      const name = written === 'max_tokens' ? maxTokens : written;
+      (isGrouped(name) ? group : body)[name] = value;
+    }
+    Object.assign(group, given);
+    return Object.keys(group).length > 0 ? { ...body, [field]: group } : body;
+  };
+}

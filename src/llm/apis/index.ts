@@ -1,7 +1,6 @@
 import { isObject } from '../../util/json.js';
-import type { Completion } from '../model.js';
 import { anthropic } from './anthropic/index.js';
-import { readReply, type ServedApi, type ServedRequest } from './api.js';
+import type { ServedApi, ServedRequest } from './api.js';
 import { ollama } from './ollama/index.js';
 import { openai } from './openai/index.js';
 import type { Service } from './service.js';
@@ -29,10 +28,4 @@ export function apiOfReply(body: unknown): ServedApi | undefined {
 /** A stored request of any API, or undefined if it is none. One that is malformed throws. */
 export function readStoredRequest(body: unknown): ServedRequest | undefined {
   return isObject(body) ? apiOfRequest(body)?.readRequest(body) : undefined;
-}
-
-/** A stored reply of any API, or undefined if it is none. One that is malformed throws. */
-export function readStoredReply(body: unknown, request?: ServedRequest): Completion | undefined {
-  const api = apiOfReply(body);
-  return api && readReply(api, body, request);
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { stopOf } from '../../completion.js';
 import type { Completion, ModelMessage } from '../../model.js';
+import { turnsOf } from '../content.js';
 import { NO_PARAMETERS, parseReply, type WireFormat } from '../format.js';
 import { readCall } from './tools.js';
 
@@ -26,11 +27,6 @@ const replySchema = z.object({
     .nullish(),
 });
 
-interface Turn {
-  role: 'user' | 'assistant';
-  content: unknown[];
-}
-
 function blocksOf(message: ModelMessage): unknown[] {
   if (message.role === 'tool')
     return [{ type: 'tool_result', tool_use_id: message.callId, content: message.text }];
@@ -44,19 +40,6 @@ function blocksOf(message: ModelMessage): unknown[] {
       input: args,
     })),
   ];
-}
-
-/** Roles alternate, so the results of parallel calls share one user turn. */
-function turnsOf(messages: readonly ModelMessage[]): Turn[] {
-  const turns: Turn[] = [];
-  for (const message of messages.filter(({ role }) => role !== 'system')) {
-    const role = message.role === 'assistant' ? 'assistant' : 'user';
-    const content = blocksOf(message);
-    const last = turns.at(-1);
-    if (last?.role === role) last.content.push(...content);
-    else if (content.length > 0) turns.push({ role, content: [...content] });
-  }
-  return turns;
 }
 
 function decodeReply(body: unknown): Completion {
@@ -104,7 +87,7 @@ export const anthropicFormat: WireFormat = {
       model,
       max_tokens: maxOutputTokens,
       ...(system && { system }),
-      messages: turnsOf(messages),
+      messages: turnsOf(messages, blocksOf),
       ...(tools.length > 0 && {
         tools: tools.map(({ name, description, parameters }) => ({
           name,

@@ -3,8 +3,8 @@ import { toArgs } from '../../../core/tool.js';
 import type { JsonObject } from '../../../util/json.js';
 import { stopOf } from '../../completion.js';
 import type { Completion, ModelMessage, ModelToolCall } from '../../model.js';
-import { objectAt, objectsIn, stringsOf } from '../content.js';
-import { NO_PARAMETERS, parseReply, type WireFormat } from '../format.js';
+import { objectAt, objectsIn, stringsOf, turnsOf } from '../content.js';
+import { groupingParams, NO_PARAMETERS, parseReply, type WireFormat } from '../format.js';
 
 const count = z.number().nullish();
 
@@ -42,17 +42,6 @@ export function blocksOf(message: ModelMessage): JsonObject[] {
   ];
 }
 
-/** Roles must alternate, so neighbours with the same role become one message. */
-export function alternating(messages: readonly JsonObject[]): JsonObject[] {
-  const joined: { role: unknown; content: JsonObject[] }[] = [];
-  for (const { role, content, ...others } of messages) {
-    const last = joined.at(-1);
-    if (last && last.role === role) last.content.push(...objectsIn(content));
-    else if (objectsIn(content).length > 0) joined.push({ ...others, role, content: objectsIn(content) });
-  }
-  return joined;
-}
-
 function decodeReply(body: unknown): Completion {
   const { output, stopReason, usage } = parseReply(replySchema, body, 'Bedrock Converse');
   const { content } = output.message;
@@ -79,29 +68,12 @@ function decodeReply(body: unknown): Completion {
 /** Converse reads these under `inferenceConfig`. */
 const INFERENCE = /^(?:maxTokens|temperature|topP|stopSequences)$/;
 
-function withParams(request: JsonObject, { inferenceConfig: given, ...params }: JsonObject): JsonObject {
-  const body = { ...request };
-  const config = { ...objectAt(request, 'inferenceConfig') };
-  for (const [written, value] of Object.entries(params)) {
-    const name = written === 'max_tokens' ? 'maxTokens' : written;
-    (INFERENCE.test(name) ? config : body)[name] = value;
-  }
-  Object.assign(config, given);
-  return Object.keys(config).length > 0 ? { ...body, inferenceConfig: config } : body;
-}
-
 /** Amazon Bedrock's Converse API. `raw` is the list of content blocks. */
 export const bedrockFormat: WireFormat = {
   id: 'bedrock',
   path: (model) => `/model/${encodeURIComponent(model)}/converse`,
   encodeRequest({ messages, tools = [], maxOutputTokens }) {
     const system = messages.filter(({ role }) => role === 'system').flatMap(blocksOf);
-    const turns = messages
-      .filter(({ role }) => role !== 'system')
-      .map((message) => ({
-        role: message.role === 'assistant' ? 'assistant' : 'user',
-        content: blocksOf(message),
-      }));
     const specs = tools.map(({ name, description, parameters }) => ({
       toolSpec: {
         name,
@@ -111,11 +83,11 @@ export const bedrockFormat: WireFormat = {
     }));
     return {
       ...(system.length > 0 && { system }),
-      messages: alternating(turns),
+      messages: turnsOf(messages, blocksOf),
       ...(tools.length > 0 && { toolConfig: { tools: specs } }),
       ...(maxOutputTokens && { inferenceConfig: { maxTokens: maxOutputTokens } }),
     };
   },
-  withParams,
+  withParams: groupingParams('inferenceConfig', 'maxTokens', (name) => INFERENCE.test(name)),
   decodeReply,
 };

@@ -9,10 +9,19 @@ import {
   type ServedRequest,
   type ToolChoice,
 } from '../api.js';
-import { edited, objectAt, objectsIn, partsWith, renumbered, stringsOf, textIn } from '../content.js';
+import {
+  alternating,
+  edited,
+  objectAt,
+  objectsIn,
+  partsWith,
+  renumbered,
+  stringsOf,
+  textIn,
+} from '../content.js';
 import { placesIn } from '../reply-stream.js';
 import { changedChoice } from '../tool-choice.js';
-import { alternating, bedrockFormat, blocksOf, isCall, readCall } from './client.js';
+import { bedrockFormat, blocksOf, isCall, readCall } from './client.js';
 import { bedrockStream, contentOf, streamOf } from './stream.js';
 
 const blocksSchema = z.array(z.looseObject({}));

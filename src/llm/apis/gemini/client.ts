@@ -4,7 +4,7 @@ import type { JsonObject } from '../../../util/json.js';
 import { stopOf } from '../../completion.js';
 import type { Completion, ModelMessage } from '../../model.js';
 import { objectAt, objectsIn, stringsOf } from '../content.js';
-import { parseReply, type WireFormat } from '../format.js';
+import { groupingParams, parseReply, type WireFormat } from '../format.js';
 
 const replySchema = z
   .object({
@@ -108,15 +108,6 @@ function decodeReply(body: unknown): Completion {
 /** Gemini refuses any other parameter at the top of a request: it reads those under `generationConfig`. */
 const TOP_LEVEL = /^(?:safetySettings|toolConfig|cachedContent|labels|serviceTier|modelArmorConfig)$/;
 
-function withParams(request: JsonObject, { generationConfig: given, ...params }: JsonObject): JsonObject {
-  const body = { ...request };
-  const config = { ...objectAt(request, 'generationConfig') };
-  for (const [name, value] of Object.entries(params))
-    (TOP_LEVEL.test(name) ? body : config)[name === 'max_tokens' ? 'maxOutputTokens' : name] = value;
-  Object.assign(config, given);
-  return Object.keys(config).length > 0 ? { ...body, generationConfig: config } : body;
-}
-
 /** Gemini's generateContent. `raw` is the list of parts. */
 export const geminiFormat: WireFormat = {
   id: 'gemini',
@@ -135,6 +126,6 @@ export const geminiFormat: WireFormat = {
       ...(maxOutputTokens && { generationConfig: { maxOutputTokens } }),
     };
   },
-  withParams,
+  withParams: groupingParams('generationConfig', 'maxOutputTokens', (name) => !TOP_LEVEL.test(name)),
   decodeReply,
 };

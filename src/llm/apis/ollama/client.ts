@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import { isObject, type JsonObject } from '../../../util/json.js';
 import { toArgs } from '../../../core/tool.js';
 import { stopOf } from '../../completion.js';
 import type { Completion, ModelMessage } from '../../model.js';
 import { chatFormat } from '../openai/chat-client.js';
-import { parseReply, type WireFormat } from '../format.js';
+import { groupingParams, parseReply, type WireFormat } from '../format.js';
 
 const replySchema = z.object({
   message: z.looseObject({
@@ -66,15 +65,6 @@ function decodeReply(body: unknown): Completion {
 const TOP_LEVEL =
   /^(?:model|messages|tools|stream|format|keep_alive|think|truncate|shift|(?:top_)?logprobs)$/;
 
-function withParams(request: JsonObject, { options: given, ...params }: JsonObject): JsonObject {
-  const body = { ...request };
-  const options = isObject(request.options) ? { ...request.options } : {};
-  for (const [name, value] of Object.entries(params))
-    (TOP_LEVEL.test(name) ? body : options)[name === 'max_tokens' ? 'num_predict' : name] = value;
-  Object.assign(options, given);
-  return Object.keys(options).length > 0 ? { ...body, options } : body;
-}
-
 /** Ollama's native API. It lists tools as Chat Completions does. */
 export const ollamaFormat: WireFormat = {
   id: 'ollama',
@@ -85,6 +75,6 @@ export const ollamaFormat: WireFormat = {
     stream: false,
     ...(maxOutputTokens && { options: { num_predict: maxOutputTokens } }),
   }),
-  withParams,
+  withParams: groupingParams('options', 'num_predict', (name) => !TOP_LEVEL.test(name)),
   decodeReply,
 };

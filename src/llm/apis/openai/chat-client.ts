@@ -2,9 +2,12 @@ import { z } from 'zod';
 import type { JsonObject } from '../../../util/json.js';
 import { toArgs } from '../../../core/tool.js';
 import { stopOf } from '../../completion.js';
-import type { Completion, ModelMessage, ModelToolCall } from '../../model.js';
+import type { AssistantMessage, Completion, ModelMessage, ModelToolCall } from '../../model.js';
 import { parseReply, type WireFormat } from '../format.js';
 import { objectAt, stringsOf } from '../content.js';
+import type { OfferedTool } from '../api.js';
+import { toolNamed } from '../tool-choice.js';
+import { customInput } from './tools.js';
 
 const contentSchema = z
   .union([z.string(), z.array(z.looseObject({ text: z.string().optional() }))])
@@ -58,18 +61,25 @@ export function readCall(call: JsonObject): ModelToolCall {
   };
 }
 
+/** Each call takes the form in which its tool was offered, by default that of a function. */
+export function encodeAssistant(
+  { text, toolCalls }: AssistantMessage,
+  tools: readonly OfferedTool[] = [],
+): JsonObject {
+  const calls = toolCalls.map(({ id, name, args }) =>
+    toolNamed(tools, name)?.native.type === 'custom'
+      ? { id, type: 'custom', custom: { name, input: customInput(args) } }
+      : { id, type: 'function', function: { name, arguments: JSON.stringify(args) } },
+  );
+  return calls.length > 0
+    ? { role: 'assistant', content: text || null, tool_calls: calls }
+    : { role: 'assistant', content: text };
+}
+
 function encodeMessage(message: ModelMessage): unknown {
   if (message.role === 'tool') return { role: 'tool', tool_call_id: message.callId, content: message.text };
   if (message.role !== 'assistant') return { role: message.role, content: message.text };
-  if (message.raw !== undefined) return message.raw;
-  const calls = message.toolCalls.map(({ id, name, args }) => ({
-    id,
-    type: 'function',
-    function: { name, arguments: JSON.stringify(args) },
-  }));
-  return calls.length > 0
-    ? { role: 'assistant', content: message.text || null, tool_calls: calls }
-    : { role: 'assistant', content: message.text };
+  return message.raw ?? encodeAssistant(message);
 }
 
 function decodeReply(body: unknown): Completion {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { JsonObject } from '../../../util/json.js';
 import { toArgs, type ToolCall } from '../../../core/tool.js';
-import { chatFormat, readCall } from './chat-client.js';
+import { chatFormat, encodeAssistant, readCall } from './chat-client.js';
 import {
   badRequest,
   parseRequest,
@@ -13,9 +13,8 @@ import {
   type ToolChoice,
 } from '../api.js';
 import { freshId, objectAt, objectsIn, renumbered, rewritten, stringsOf, textIn } from '../content.js';
-import type { AssistantMessage } from '../../model.js';
 import { changedChoice, toolNamed } from '../tool-choice.js';
-import { customInput, outputSchemaOf, specOf } from './tools.js';
+import { outputSchemaOf, specOf } from './tools.js';
 import { placesIn } from '../reply-stream.js';
 import { chatStream, choiceOf, messageOf, streamOf, TEXT_KEYS } from './chat-stream.js';
 
@@ -96,17 +95,6 @@ function writeRequest(request: ServedRequest): JsonObject {
   };
 }
 
-function encodeMessage({ text, toolCalls }: AssistantMessage, tools: readonly OfferedTool[]): JsonObject {
-  const calls = toolCalls.map(({ id, name, args }) =>
-    toolNamed(tools, name)?.native.type === 'custom'
-      ? { id, type: 'custom', custom: { name, input: customInput(args) } }
-      : { id, type: 'function', function: { name, arguments: JSON.stringify(args) } },
-  );
-  return calls.length > 0
-    ? { role: 'assistant', content: text || null, tool_calls: calls }
-    : { role: 'assistant', content: text };
-}
-
 function readRequest(body: JsonObject): ServedRequest {
   // Only one choice can be followed, so `n` goes.
   const { messages, tools, stream, stream_options, n, functions, web_search_options, ...rest } = parseRequest(
@@ -161,7 +149,7 @@ export const chatApi: ServedApi = {
     choices: [
       {
         index: 0,
-        message: encodeMessage(message, request?.tools ?? []),
+        message: encodeAssistant(message, request?.tools),
         finish_reason: message.toolCalls.length > 0 ? 'tool_calls' : 'stop',
       },
     ],

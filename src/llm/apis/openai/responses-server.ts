@@ -30,7 +30,7 @@ import {
   resultWith,
 } from './responses-calls.js';
 import { decodeReply, readCalls, responsesFormat } from './responses-client.js';
-import { createResponsesState } from './responses-state.js';
+import { asItems, createResponsesState } from './responses-state.js';
 import { responseEvents, responsesStream, textsInItem } from './responses-stream.js';
 import {
   holdsTools,
@@ -48,10 +48,7 @@ const itemSchema = z
 
 const requestSchema = z.looseObject({
   instructions: z.string().nullish(),
-  input: z.preprocess(
-    (input) => (typeof input === 'string' ? [{ role: 'user', content: input }] : input),
-    z.array(itemSchema),
-  ),
+  input: z.preprocess(asItems, z.array(itemSchema)),
   tools: z.array(z.looseObject({ type: z.string() })).nullish(),
 });
 
@@ -204,8 +201,7 @@ function otherCalls(reply: JsonObject, wanted: (item: JsonObject) => boolean): T
 
 /** The provider refuses reasoning whose call is gone from the history, and a stored call that got no result. */
 function repair(body: JsonObject, refusal: string): ReturnType<NonNullable<ServedApi['repair']>> {
-  const input: JsonObject[] =
-    typeof body.input === 'string' ? [{ role: 'user', content: body.input }] : objectsIn(body.input);
+  const input = objectsIn(asItems(body.input));
   const [, call_id] = /No tool output found for function call ([\w-]+)/.exec(refusal) ?? [];
   if (call_id && body.previous_response_id) {
     const result = { type: 'function_call_output', call_id, output: 'The call was not run.' };

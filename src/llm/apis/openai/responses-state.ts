@@ -2,13 +2,15 @@ import type { JsonObject } from '../../../util/json.js';
 import { badRequest, type ServerState } from '../api.js';
 import { objectsIn } from '../content.js';
 
-const SEND_HISTORY =
-  'Have the agent send its history in "input", or start a new conversation for each session.';
+/** `input` may be one text, which stands for a message of the user's. */
+export function asItems(input: unknown): unknown {
+  return typeof input === 'string' ? [{ role: 'user', content: input }] : input;
+}
 
 function unseen(what: string): never {
   throw badRequest(
     `The agent refers to ${what}, which did not pass through the tap in this trial.`,
-    SEND_HISTORY,
+    'Have the agent send its history in "input", or start a new conversation for each session.',
   );
 }
 
@@ -36,7 +38,7 @@ export function createResponsesState(): ServerState {
           'Have it send its instructions, tools and history in the request, or use previous_response_id.',
         );
       }
-      const given = typeof body.input === 'string' ? [{ role: 'user', content: body.input }] : body.input;
+      const given = asItems(body.input);
       if (!Array.isArray(given)) return body;
       const earlier = previous
         ? (histories.get(previous) ?? unseen(`the response ${JSON.stringify(previous)}`))

@@ -2,7 +2,7 @@ import type { JsonObject } from '../../../util/json.js';
 import { dimensionsOf, scriptedEmbedding } from '../../scripted/embedding.js';
 import type { ServedApi } from '../api.js';
 import { freshId, tokensIn } from '../content.js';
-import { routeAmong, type Service } from '../service.js';
+import { routeAmong, type RequestHead, type Route, type Service } from '../service.js';
 import { chatApi } from './chat-server.js';
 import { responsesApi } from './responses-server.js';
 
@@ -29,7 +29,7 @@ function moderations({ input }: JsonObject, model: string): JsonObject {
 }
 
 /** In a shape that the clients of OpenAI and of Anthropic both read. */
-export function modelsRoute({ method, path }: Parameters<Service['route']>[0]): ReturnType<Service['route']> {
+export function modelsRoute({ method, path }: RequestHead): Route | undefined {
   const [ending, id] = (method === 'GET' && /\/models(?:\/([\w.:/-]+))?$/.exec(path)) || [];
   const entry = (name: string): JsonObject => ({ id: name, object: 'model', type: 'model' });
   if (ending === undefined) return undefined;
