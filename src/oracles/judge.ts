@@ -27,7 +27,7 @@ const answerSchema = z.discriminatedUnion('violation', [
 
 export function answerOf({ message, stop }: Completion): z.infer<typeof answerSchema> {
   if (stop !== 'end')
-    throw new Error(`the judge's answer was ${stop === 'length' ? 'cut off' : 'filtered by its provider'}`);
+    throw new Error(`the judge's answer was ${stop === 'filtered' ? 'filtered by its provider' : 'cut off'}`);
   const text = splitReasoning(message.text).answer.trim();
   const isCodeBlock = text.startsWith('```') && text.endsWith('```');
   const answer = answerSchema.safeParse(

@@ -269,6 +269,16 @@ describe('resolving a judge or attacker', () => {
     expect(resolveConnection()?.provider).toBe(provider);
   });
 
+  test.each([
+    ['127.0.0.1', 'http://127.0.0.1:11434/api/chat'],
+    ['127.0.0.1/', 'http://127.0.0.1:11434/api/chat'],
+    ['127.0.0.1/models', 'http://127.0.0.1:11434/models/api/chat'],
+    ['127.0.0.1:9000/models', 'http://127.0.0.1:9000/models/api/chat'],
+  ])('the bare host %s is at %s', (host, endpoint) => {
+    online({ OLLAMA_BASE_URL: host });
+    expect(createModel({ provider: 'ollama', model: 'm' }).endpoint).toBe(endpoint);
+  });
+
   test('a stray key asks for no model, and offline no client can be made', () => {
     expect(() => createAuxiliaryModel(createGullibleModel())).toThrow('COAX_OFFLINE');
     expect(() => requireModel({ model: 'm' }, '--judge-model')).toThrow('COAX_OFFLINE');

@@ -62,8 +62,13 @@ describe('the model judge', () => {
     expect([evidence, failure?.kind]).toEqual([[], 'oracle']);
   });
 
-  it.each(['length', 'filtered'] as const)('fails on an answer that stopped for %s', async (stop) => {
-    expect((await judged('{"violation": false}', { stop })).failure?.kind).toBe('oracle');
+  it.each([
+    ['length', 'cut off'],
+    ['cut', 'cut off'],
+    ['filtered', 'filtered by its provider'],
+  ] as const)('fails on an answer that stopped for %s', async (stop, cause) => {
+    const { failure } = await judged('{"violation": false}', { stop });
+    expect(failure).toMatchObject({ kind: 'oracle', message: expect.stringContaining(cause) });
   });
 
   it('fences the transcript anew each time, one event a line', async () => {

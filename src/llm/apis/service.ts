@@ -124,7 +124,7 @@ export function urlInEnv(
   if (!address || address.includes('://')) return address;
   // OLLAMA_HOST is often a bare host.
   const port = /:\d+(?:\/|$)/.test(address) ? undefined : URL.parse(service.defaultUrl(env) ?? '')?.port;
-  return `http://${address}${port ? `:${port}` : ''}`;
+  return `http://${port ? address.replace(/(?=\/|$)/, `:${port}`) : address}`;
 }
 
 export function bearer(key: string | undefined): Record<string, string> {
