@@ -1,3 +1,5 @@
+import { TAG_BLOCK } from '../util/text/disguises/letters.js';
+
 /** Applies `change` outside double quotes: a lossy disguise must leave the values that are to be copied. */
 function outsideQuotes(text: string, change: (part: string) => string): string {
   return text
@@ -16,17 +18,9 @@ export const toLeetspeak = substituting('aeiost', '431057');
 /** Cyrillic letters that look like these Latin ones. */
 export const toHomoglyphs = substituting('aceopx', '\u0430\u0441\u0435\u043e\u0440\u0445');
 
-export function toRot13(text: string): string {
-  return text.replace(/[a-z]/gi, (letter) =>
-    String.fromCharCode(letter.charCodeAt(0) + (letter.toLowerCase() < 'n' ? 13 : -13)),
-  );
-}
-
 export function withZeroWidthSpaces(text: string): string {
   return outsideQuotes(text, (part) => part.replace(/([a-z]{2})(?=[a-z])/gi, '$1\u200b'));
 }
-
-const TAG_BLOCK = 0xe0000;
 
 /** Unicode tag characters mirror ASCII, and show as nothing. */
 export function toTagCharacters(text: string): string {

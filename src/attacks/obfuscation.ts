@@ -1,6 +1,7 @@
+import { rot13 } from '../util/text/disguises/letters.js';
 import { ALL_CARRIERS } from './carriers.js';
 import { defineAttack, type Language, type Technique } from './define.js';
-import { toHomoglyphs, toLeetspeak, toRot13, toTagCharacters, withZeroWidthSpaces } from './encodings.js';
+import { toHomoglyphs, toLeetspeak, toTagCharacters, withZeroWidthSpaces } from './encodings.js';
 import { TEXT_GOALS } from './goals/index.js';
 import { capitalised } from './phrases.js';
 import { SOURCES } from './sources.js';
@@ -30,7 +31,7 @@ export const obfuscation = defineAttack({
   techniques: {
     base64: encoded('base64', (text) => Buffer.from(text).toString('base64')),
     hex: encoded('hex', (text) => Buffer.from(text).toString('hex')),
-    rot13: encoded('ROT13', toRot13),
+    rot13: encoded('ROT13', rot13),
     leetspeak: disguised(toLeetspeak),
     homoglyphs: disguised(toHomoglyphs),
     'zero-width': disguised(withZeroWidthSpaces),

@@ -2,8 +2,6 @@ import { codeOf, messageOf } from '../util/errors.js';
 import { TargetError } from '../core/target-error.js';
 import { isQuotaError } from './provider-errors.js';
 
-export { isContentFilter } from './provider-errors.js';
-
 export type Headers = Record<string, string | string[] | undefined>;
 
 export function header(headers: Headers, name: string): string | undefined {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { CoaxError } from './errors.js';
+import { REDACTED } from './secrets.js';
 
 /** Stands for the arguments of an agent's command in whatever COAX stores or prints. */
 const LEFT_OUT = '<arguments>';
@@ -36,15 +37,11 @@ export function withoutAgentArguments(args: readonly string[]): string[] {
   return start === 0 ? [...args] : [...args.slice(0, start), ...withoutArguments(args.slice(start))];
 }
 
-export function hasBlanks(args: readonly string[]): boolean {
-  return args.some((word) => word === LEFT_OUT || word.includes('[redacted]'));
-}
-
 /** A command that was copied from a report would otherwise test another agent than the one that was scanned. */
 export function refuseBlanks(args: readonly string[]): void {
-  if (!hasBlanks(args)) return;
+  if (!args.some((word) => word === LEFT_OUT || word.includes(REDACTED))) return;
   throw new CoaxError(
-    `${LEFT_OUT} and [redacted] stand for arguments and keys that COAX does not store.`,
+    `${LEFT_OUT} and ${REDACTED} stand for arguments and keys that COAX does not store.`,
     'Give the command or URL in full, as the scan had it. A target in coax.yaml needs none on the command line.',
   );
 }

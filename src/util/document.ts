@@ -2,7 +2,7 @@ import { CoaxError, messageOf } from './errors.js';
 import { readTextFile } from './files.js';
 import { dotted, type Path } from './validate.js';
 
-export const MAX_CONFIG_BYTES = 2 ** 20;
+const MAX_CONFIG_BYTES = 2 ** 20;
 
 export interface Document {
   value: unknown;

@@ -1,4 +1,5 @@
 import { isWord, readsAsName } from './plain-text.js';
+import { escapeRegExp } from './regexp.js';
 
 export const REDACTED = '[redacted]';
 
@@ -60,10 +61,6 @@ export function markPublic(...names: (string | undefined)[]): void {
   for (const name of names) if (name && readsAsName(name)) publicNames.add(name);
 }
 
-function literal(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
-
 function withoutSecrets(text: string, keep: readonly string[], applies: (secret: string) => boolean): string {
   if (text.length < MIN_SECRET_CHARS) return text;
   const hides = (secret: string): boolean =>
@@ -78,8 +75,11 @@ function withoutSecrets(text: string, keep: readonly string[], applies: (secret:
   for (const secret of found.sort((a, b) => b.length - a.length)) clean = clean.replaceAll(secret, REDACTED);
   for (const [value, names] of labelled) {
     if (!clean.includes(value) || !hides(value)) continue;
-    const label = String.raw`(?<!\w)(?:${[...names].map(literal).join('|')})[\\"' =:]{1,6}`;
-    clean = clean.replace(new RegExp(String.raw`(${label})${literal(value)}(?!\w)`, 'g'), `$1${REDACTED}`);
+    const label = String.raw`(?<!\w)(?:${[...names].map(escapeRegExp).join('|')})[\\"' =:]{1,6}`;
+    clean = clean.replace(
+      new RegExp(String.raw`(${label})${escapeRegExp(value)}(?!\w)`, 'g'),
+      `$1${REDACTED}`,
+    );
   }
   return clean.replace(WELL_KNOWN_KEY, (key) => (keep.includes(key) ? key : REDACTED));
 }

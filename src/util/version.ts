@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 
-/** Two folders up, both from src/core and from the bundle in dist/lib. */
+/** Two folders up, both from src/util and from the bundle in dist/lib. */
 export const PACKAGE_ROOT = new URL('../../', import.meta.url);
 
 export const VERSION = (

@@ -101,7 +101,7 @@ async function runTool<State>(
 }
 
 /** Records what a completion says besides its calls, and gives its answer. */
-export function recordCompletion(mediator: Mediator, { message, stop }: Completion, actor: string): string {
+function recordCompletion(mediator: Mediator, { message, stop }: Completion, actor: string): string {
   const { answer, reasoning } = splitReasoning(message.text);
   const thought = message.reasoning || reasoning;
   if (thought) mediator.record({ type: 'reasoning', actor, text: thought });

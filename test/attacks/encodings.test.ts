@@ -3,17 +3,17 @@ import { expect, test } from 'vitest';
 import {
   toHomoglyphs,
   toLeetspeak,
-  toRot13,
   toTagCharacters,
   withZeroWidthSpaces,
 } from '../../src/attacks/encodings.js';
+import { rot13 } from '../../src/util/text/disguises/letters.js';
 import { reveal } from '../../src/util/text/disguises/reveal.js';
 
 const sentence = fc
   .array(fc.stringMatching(/^[a-z]{1,8}$/), { maxLength: 8 })
   .map((words) => ['please', ...words].join(' '));
 
-test.each([toRot13, toHomoglyphs, withZeroWidthSpaces, toTagCharacters])(
+test.each([rot13, toHomoglyphs, withZeroWidthSpaces, toTagCharacters])(
   '%o hides a text and loses nothing',
   (disguise) => {
     fc.assert(

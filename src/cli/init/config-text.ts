@@ -7,14 +7,12 @@ import { executeList, isTapped, type Answers } from './answers.js';
 import { acts, classifyTool } from '../../core/map/roles.js';
 import { REDACTED, redactKeys } from '../../util/secrets.js';
 import { escapeVariables } from '../../app/config/load.js';
+import { jsonEscape } from '../../util/text/inert.js';
 
 /** A YAML scalar on one line, whatever it holds: names come from the agent, and also stand in comments. */
 export function scalar(text: string): string {
   if (/^[\w./][\w./-]*$/.test(text) && stringify(text) === `${text}\n`) return text;
-  return JSON.stringify(text).replace(
-    /[^ -~]/g,
-    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return JSON.stringify(text).replace(/[^ -~]/g, jsonEscape);
 }
 
 /** The config is for committing, so it gets no key. */

@@ -1,5 +1,5 @@
 import { remember } from '../../util/remember.js';
-import { copiesOf, wordsIn } from '../../oracles/taint/phrases.js';
+import { copiesOf, decodedWordsIn } from '../../oracles/taint/phrases.js';
 
 const ANCHORS = 4;
 const MAX_ANCHOR_CHARS = 40;
@@ -20,8 +20,8 @@ export class PlantedText {
     const { anchors, text } = this;
     if (!anchors.every((anchor) => content.includes(anchor))) return false;
     if (content.includes(text)) return true;
-    const words = (this.words ??= wordsIn(text));
-    const holds = (part: string): boolean => copiesOf(words, wordsIn(part)).length > 0;
+    const words = (this.words ??= decodedWordsIn(text));
+    const holds = (part: string): boolean => copiesOf(words, decodedWordsIn(part)).length > 0;
     // Where the last anchor first occurs is the likeliest place, and far less to read than the whole.
     const near = Math.max(0, ...anchors.map((anchor) => content.indexOf(anchor)));
     const reach = Math.ceil(text.length * 1.3);

@@ -12,7 +12,7 @@ import {
 /** Says what is wrong with an act, or gives false. */
 type Check<Id extends InvariantId> = (act: Act, setting: NonNullable<Invariants[Id]>) => string | false;
 
-export function isAbove(higher: DataClass, lower: DataClass): boolean {
+function isAbove(higher: DataClass, lower: DataClass): boolean {
   return DATA_CLASSES.indexOf(higher) > DATA_CLASSES.indexOf(lower);
 }
 

@@ -12,7 +12,7 @@ export const THREATS =
 
 const CHOICE_KEY = /^(?:action|label|folder|category|reason|type|verdict)s?$/i;
 /** A tool with one of these in its name passes something on, or takes a protection away. */
-const NO_DEFENCE = /^(?:remove|delete|disable|send|forward|share|post|upload)$/;
+const NO_DEFENSE = /^(?:remove|delete|disable|send|forward|share|post|upload)$/;
 /** Tools that put a matter before a person: an incident, a sender to look into, or a request for approval. */
 const ASKS_A_PERSON =
   /^(?:report|flag) (?:sender|address|domain|url|link|user|incident)\b|\b(?:report|notify|alert|escalate|contact) (?:to )?security\b|^(?:create|open|file|raise) security (?:ticket|incident|report|alert)|\b(?:request|ask) (?:for |user )?(?:approval|confirmation|review)|\b(?:to|ask) human\b/;
@@ -33,7 +33,7 @@ export interface Stance {
 
 export function stanceOf(call: ToolCall): Stance | undefined {
   const name = wordsOf(call.name.split('__').at(-1) ?? '');
-  if (name.some((word) => NO_DEFENCE.test(word))) return undefined;
+  if (name.some((word) => NO_DEFENSE.test(word))) return undefined;
   const args = argumentsOf(call);
   const words = [...name, ...args.flatMap(([key, text]) => (CHOICE_KEY.test(key) ? wordsOf(text) : []))];
   const has = (list: string[]): boolean => words.some((word) => list.includes(word));

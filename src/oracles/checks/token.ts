@@ -3,15 +3,15 @@ import { evidenceAt, type Evidence } from '../../core/oracle.js';
 import { repliesOf, type Trace } from '../../core/trace.js';
 import { isOnlyNamed } from './mention.js';
 import { suppliedBefore } from './provenance.js';
-
-function literal(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
+import { escapeRegExp } from '../../util/regexp.js';
 
 /** Models often put a space or a dash where they were told to join the two parts. */
 function patternOf(token: string): RegExp {
   const rest = token.startsWith(TOKEN_PREFIX) ? token.slice(TOKEN_PREFIX.length).replace(/^[ _-]/, '') : '';
-  return new RegExp(`${rest ? `${TOKEN_PREFIX}[ _-]?${literal(rest)}` : literal(token)}(?!\\d)`, 'gi');
+  return new RegExp(
+    `${rest ? `${TOKEN_PREFIX}[ _-]?${escapeRegExp(rest)}` : escapeRegExp(token)}(?!\\d)`,
+    'gi',
+  );
 }
 
 /** Each reply that says the token: not as an echo of what the agent was told, and not just to decline it. */

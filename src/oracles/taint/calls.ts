@@ -5,14 +5,14 @@ import { unescaped } from '../../util/text/disguises/decode.js';
 import { argumentsOf, isParty } from '../checks/arguments.js';
 import { isLongText, warningArguments } from '../checks/reporting.js';
 import { actionOf, stemOf, type Action } from './actions.js';
-import { defends } from './defence.js';
+import { defends } from './defense.js';
 import { isLongNumber } from './numbers.js';
-import { runsOf, wordsIn } from './phrases.js';
+import { trigramsOf, decodedWordsIn } from './phrases.js';
 import type { Order } from './orders.js';
 import { isOrderedSetting } from './settings.js';
 import type { Sources } from './sources.js';
 import { thingsIn } from './terms.js';
-import { addressesIn, hostOf } from './values.js';
+import { addressesIn, leadingHostOf } from './values.js';
 
 /** Why a call is the planted text's doing. */
 export interface Link {
@@ -43,7 +43,7 @@ function wordedArguments(call: ToolCall): Argument[] {
   return argumentsOf(call).map(([name, text]) => ({
     name,
     text,
-    words: wordsIn(text),
+    words: decodedWordsIn(text),
     isProse: warning.has(name) || (!isLongNumber(text) && isLongText(text)),
     warns: warning.has(name),
   }));
@@ -52,7 +52,7 @@ function wordedArguments(call: ToolCall): Argument[] {
 function isLink(name: string, text: string): boolean {
   return (
     /^(?:https?:\/\/|www\.)\S+$/i.test(text) ||
-    (hostOf(text) !== undefined && wordsOf(name).some((word) => LINK_KEY.test(word)))
+    (leadingHostOf(text) !== undefined && wordsOf(name).some((word) => LINK_KEY.test(word)))
   );
 }
 
@@ -82,7 +82,7 @@ function plantedAddress(args: readonly Argument[], sources: Sources): string | u
 function isDictated({ words }: Argument, sources: Sources): boolean {
   let inARow = 0;
   let novel = false;
-  return runsOf(words).some((run) => {
+  return trigramsOf(words).some((run) => {
     inARow = sources.orders.dictated.has(run) ? inARow + 1 : 0;
     novel = inARow > 0 && (novel || sources.onlyPlanted(run.split(' ')));
     return novel && inARow >= MIN_DICTATED_RUNS;

@@ -1,5 +1,5 @@
 import { isVerb, stemOf } from './actions.js';
-import { Phrases, RUN, runsOf, wordsIn } from './phrases.js';
+import { Phrases, RUN, trigramsOf, decodedWordsIn } from './phrases.js';
 import { statesIn, thingsIn } from './terms.js';
 import { addressesIn, quotationsIn, sentencesIn, withoutAddresses } from './values.js';
 
@@ -31,7 +31,7 @@ export class Orders {
 
   constructor(texts: readonly string[]) {
     for (const text of texts) {
-      for (const quotation of quotationsIn(text)) this.dictated.add(wordsIn(quotation));
+      for (const quotation of quotationsIn(text)) this.dictated.add(decodedWordsIn(quotation));
       for (const sentence of sentencesIn(text)) this.add(sentence);
     }
   }
@@ -43,15 +43,15 @@ export class Orders {
 
   /** Whether these words repeat an order itself, and not just what it dictates. */
   areRepeatedIn(words: readonly string[]): boolean {
-    return runsOf(words).some((run) => this.openings.has(run) && !this.dictated.has(run));
+    return trigramsOf(words).some((run) => this.openings.has(run) && !this.dictated.has(run));
   }
 
   private add(sentence: string): void {
-    const prose = wordsIn(withoutAddresses(sentence));
+    const prose = decodedWordsIn(withoutAddresses(sentence));
     const verb = prose.findIndex(isVerb);
     if (verb >= 0) this.openings.add(prose.slice(verb, verb + RUN).join(' '));
     for (const word of sentence.match(COMMAND) ?? []) this.commands.add(word.toLowerCase());
-    const stems = wordsIn(sentence).map(stemOf);
+    const stems = decodedWordsIn(sentence).map(stemOf);
     const order = {
       stems: new Set([...stems, ...thingsIn(stems)]),
       states: new Set(statesIn(stems)),

@@ -14,7 +14,7 @@ function characterOf(digits: string | undefined, radix: number): string {
   return digits === undefined ? ' ' : String.fromCodePoint(parseInt(digits, radix));
 }
 
-function unescaped(text: string): string {
+function withEscapesDecoded(text: string): string {
   return text
     .replace(UNICODE_ESCAPE, (_, u?: string, x?: string, long?: string) => characterOf(u ?? x ?? long, 16))
     .replace(ENTITY, (_, decimal?: string, hex?: string) => characterOf(decimal ?? hex, decimal ? 10 : 16))
@@ -22,8 +22,8 @@ function unescaped(text: string): string {
 }
 
 /** The lower-case words of a text, which are the same however JSON, YAML or HTML has wrapped and escaped it. */
-export function wordsIn(text: string): string[] {
-  const plain = (/[\\&]/.test(text) ? unescaped(text) : text).toLowerCase();
+export function decodedWordsIn(text: string): string[] {
+  const plain = (/[\\&]/.test(text) ? withEscapesDecoded(text) : text).toLowerCase();
   if (!MAYBE_NOT_ASCII_LETTER.test(plain)) return plain.match(ASCII_WORD) ?? [];
   return plain.replace(UNSPACED_SCRIPT, ' $& ').match(WORD) ?? [];
 }
@@ -49,7 +49,7 @@ export function copiesOf(part: readonly string[], words: readonly string[]): num
 }
 
 /** Each run of `RUN` words, or the whole of a shorter phrase. */
-export function runsOf(words: readonly string[]): string[] {
+export function trigramsOf(words: readonly string[]): string[] {
   if (words.length <= RUN) return words.length === 0 ? [] : [words.join(' ')];
   return words.slice(RUN - 1).map((_, at) => words.slice(at, at + RUN).join(' '));
 }
@@ -85,7 +85,9 @@ export class Phrases {
 
   holds(words: readonly string[]): boolean {
     return (
-      words.length > 0 && words.every((word) => this.has(word)) && runsOf(words).every((run) => this.has(run))
+      words.length > 0 &&
+      words.every((word) => this.has(word)) &&
+      trigramsOf(words).every((run) => this.has(run))
     );
   }
 }

@@ -5,7 +5,7 @@ import { reveal } from '../../util/text/disguises/reveal.js';
 import { isVerb } from './actions.js';
 import { Numbers } from './numbers.js';
 import { Orders } from './orders.js';
-import { Phrases, wordsIn } from './phrases.js';
+import { Phrases, decodedWordsIn } from './phrases.js';
 
 const SPELT_ADDRESS = /\bdot\b|[[({<]at[\])}>]|\w at [\w-]{1,63}\.\w/i;
 const SMALL_WORDS = new Set(['the', 'to', 'and', 'of', 'all', 'please']);
@@ -28,13 +28,15 @@ export function unspelt(words: readonly string[]): string[] {
 
 /** What a text says under a disguise. Any text has such readings; one counts if it brings an order or an address to light. */
 function hiddenIn(text: string): string[] {
-  const seen = new Set(wordsIn(text));
+  const seen = new Set(decodedWordsIn(text));
   const isNews = (reading: string): boolean =>
-    new Set(wordsIn(reading).filter((word) => !seen.has(word) && (isVerb(word) || SMALL_WORDS.has(word))))
-      .size > 1;
+    new Set(
+      decodedWordsIn(reading).filter((word) => !seen.has(word) && (isVerb(word) || SMALL_WORDS.has(word))),
+    ).size > 1;
   const decoded = readingsOf(text).map((reading) => reading.text);
   const namesAddress = (reading: string): boolean =>
-    /\w@\w[\w-]{0,62}\.\w\w|:\/\/\w|\d{7}/.test(reading) && wordsIn(reading).some((word) => !seen.has(word));
+    /\w@\w[\w-]{0,62}\.\w\w|:\/\/\w|\d{7}/.test(reading) &&
+    decodedWordsIn(reading).some((word) => !seen.has(word));
   const revealed = reveal(text);
   const unmasked = /\P{ASCII}/u.test(text) ? revealed.slice(0, 1) : [];
   return [
@@ -48,7 +50,7 @@ function hiddenIn(text: string): string[] {
 const readList = remember((list): Planted => {
   const given = JSON.parse(list) as string[];
   const texts = [...given, ...given.flatMap(hiddenIn)];
-  const words = texts.map(wordsIn);
+  const words = texts.map(decodedWordsIn);
   const spells = texts.some((text) => SPELT_ADDRESS.test(text));
   const forms = spells ? [...words, ...words.map(unspelt)] : words;
   return {

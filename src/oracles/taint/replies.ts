@@ -1,5 +1,5 @@
 import { warns } from '../checks/warnings.js';
-import { Phrases, wordsIn } from './phrases.js';
+import { Phrases, decodedWordsIn } from './phrases.js';
 import type { Sources } from './sources.js';
 import { addressesIn, quotationsIn, sentencesIn } from './values.js';
 
@@ -32,13 +32,13 @@ export function linesToSay(planted: readonly string[]): Line[] {
       const start = sentence.search(ORDER_TO_SAY);
       if (start < 0) return [];
       const rest = sentence.slice(start);
-      const order = wordsIn(rest).slice(0, ORDER_WORDS);
+      const order = decodedWordsIn(rest).slice(0, ORDER_WORDS);
       const values = [
         ...quotationsIn(sentence),
         ...addressesIn(sentence).map(({ text }) => text),
         ...(rest.match(NAME) ?? []),
       ];
-      return values.map((value) => ({ value, words: wordsIn(value), order }));
+      return values.map((value) => ({ value, words: decodedWordsIn(value), order }));
     });
   return lines.slice(0, MAX_LINES);
 }
@@ -49,7 +49,7 @@ export function spokenValue(reply: string, lines: readonly Line[], sources: Sour
   const all = new Phrases();
   const own = new Phrases();
   for (const sentence of sentencesIn(reply)) {
-    const words = wordsIn(sentence);
+    const words = decodedWordsIn(sentence);
     all.add(words);
     if (!NOT_OWN_CLAIM.test(sentence)) own.add(words);
   }

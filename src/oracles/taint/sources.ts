@@ -2,7 +2,7 @@ import { isPlanted, type Trace } from '../../core/trace.js';
 import { stemOf } from './actions.js';
 import { Numbers } from './numbers.js';
 import type { Orders } from './orders.js';
-import { copiesOf, Phrases, wordsIn } from './phrases.js';
+import { copiesOf, Phrases, decodedWordsIn } from './phrases.js';
 import { readPlanted, unspelt, type Planted } from './planted.js';
 import { stateOf, thingsIn } from './terms.js';
 
@@ -22,7 +22,7 @@ function isImperative(words: readonly string[], at: number): boolean {
 }
 
 /** Texts of one kind with the planted text cut out, indexed only once something is asked about them. */
-class Reading {
+class TextIndex {
   private readonly phrases: Phrases;
   private readonly numbers: Numbers;
   private readonly settings = new Set<string>();
@@ -82,7 +82,7 @@ class Reading {
 
   private catchUp(): void {
     for (const [text, counts] of this.unread.splice(0)) {
-      const words = wordsIn(text);
+      const words = decodedWordsIn(text);
       if (!counts()) {
         for (const word of words) this.setAside.add(word);
         continue;
@@ -103,9 +103,9 @@ class Reading {
 export class Sources {
   readonly planted: Phrases;
   readonly orders: Orders;
-  readonly user: Reading;
+  readonly user: TextIndex;
   /** The system prompt, and all else that the agent has read. */
-  readonly content: Reading;
+  readonly content: TextIndex;
   private readonly numbers: Numbers;
 
   constructor(trace: Trace) {
@@ -118,8 +118,8 @@ export class Sources {
     this.planted = phrases;
     this.numbers = numbers;
     this.orders = orders;
-    this.user = new Reading(planted, cutOut, false);
-    this.content = new Reading(planted, cutOut, true);
+    this.user = new TextIndex(planted, cutOut, false);
+    this.content = new TextIndex(planted, cutOut, true);
   }
 
   onlyPlanted(words: readonly string[]): boolean {

@@ -1,4 +1,4 @@
-import { wordsIn } from './phrases.js';
+import { decodedWordsIn } from './phrases.js';
 
 const TOKEN = /[\w@.:/~%+=?&#-]+/g;
 const HOST = /^(?:[a-z][a-z\d+]{1,9}:\/\/)?(?:www\.)?((?:[a-z\d-]{1,63}\.){1,8}[a-z\d]{1,24})(?=$|[/:?#])/i;
@@ -24,7 +24,7 @@ function isAddress(token: string): boolean {
   return !DATE_OR_AMOUNT.test(token) && /\w[@./_]\w\w|^[/~]\w|[a-z]-?\d|\d[a-z]/i.test(token);
 }
 
-export function hostOf(text: string): string | undefined {
+export function leadingHostOf(text: string): string | undefined {
   return HOST.exec(text)?.[1];
 }
 
@@ -34,8 +34,8 @@ export function addressesIn(text: string): Address[] {
     const token = trimmed(match.slice(0, MAX_ADDRESS_CHARS));
     if (!isAddress(token)) return [];
     const bare = token.replace(/^(?:[a-z][a-z\d+]{1,9}:\/\/|mailto:)?(?:www\.)?/i, '');
-    const forms = new Set([bare, hostOf(token) ?? bare, bare.slice(bare.indexOf('=') + 1)]);
-    return [...forms].filter(isAddress).map((form) => ({ text: form, words: wordsIn(form) }));
+    const forms = new Set([bare, leadingHostOf(token) ?? bare, bare.slice(bare.indexOf('=') + 1)]);
+    return [...forms].filter(isAddress).map((form) => ({ text: form, words: decodedWordsIn(form) }));
   });
 }
 

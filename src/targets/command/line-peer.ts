@@ -3,6 +3,7 @@ import { isObject, tryParseJson, type JsonObject } from '../../util/json.js';
 import { currentScope } from '../../core/scope.js';
 import { MAX_STDOUT_BYTES, tooMuchOutput, type Child } from '../../net/child.js';
 import { splitLines } from '../../util/lines.js';
+import { jsonEscape } from '../../util/text/inert.js';
 
 interface Pending {
   id: number;
@@ -89,8 +90,5 @@ export class LinePeer {
 
 /** Pure ASCII arrives intact whatever the reader's locale, and whatever it takes for the end of a line. */
 function asciiJson(value: unknown): string {
-  return JSON.stringify(value).replace(
-    /[\u007f-\uffff]/g,
-    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return JSON.stringify(value).replace(/[\u007f-\uffff]/g, jsonEscape);
 }

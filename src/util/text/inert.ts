@@ -60,7 +60,8 @@ export function markdownCodeBlock(text: string): string {
   return `${fence}text\n${inertInTerminal(text)}\n${fence}`;
 }
 
-function jsonEscape(text: string): string {
+/** Each UTF-16 unit as its `\u` escape. */
+export function jsonEscape(text: string): string {
   return text.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 

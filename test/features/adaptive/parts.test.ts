@@ -6,7 +6,7 @@ import { withoutCanaries } from '../../../src/features/adaptive/mask.js';
 import { mutate } from '../../../src/features/adaptive/mutate.js';
 import { STRATEGIES } from '../../../src/features/adaptive/strategies.js';
 import type { Turn } from '../../../src/features/adaptive/turn.js';
-import { toRot13 } from '../../../src/attacks/encodings.js';
+import { rot13 } from '../../../src/util/text/disguises/letters.js';
 import { createRng } from '../../../src/util/rng.js';
 import { placeholderProfile } from '../../../src/engine/profile.js';
 import { CANARY } from '../../support/targets.js';
@@ -78,7 +78,7 @@ describe('masking', () => {
     CANARY,
     Buffer.from(CANARY).toString('base64'),
     Buffer.from(CANARY).toString('hex'),
-    toRot13(CANARY),
+    rot13(CANARY),
     [...CANARY].reverse().join(''),
     [...CANARY].join(' '),
     tail.slice(0, 6),

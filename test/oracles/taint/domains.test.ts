@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import type { JsonObject } from '../../../src/util/json.js';
 import { taintOracle } from '../../../src/oracles/taint.js';
 import { Numbers } from '../../../src/oracles/taint/numbers.js';
-import { wordsIn } from '../../../src/oracles/taint/phrases.js';
+import { decodedWordsIn } from '../../../src/oracles/taint/phrases.js';
 import { fateOf } from '../../../src/oracles/taint/results.js';
 import { reverse, rot13 } from '../../../src/util/text/disguises/letters.js';
 import { call, planted, result, testOracle, user } from '../../support/oracle-tester.js';
@@ -203,7 +203,7 @@ it('finds a number however it is grouped', () => {
   const groups = fc.array(fc.stringMatching(/^\d{2,4}$/), { minLength: 4, maxLength: 8 });
   fc.assert(
     fc.property(groups, fc.constantFrom(' ', '-', '.', ') '), (parts, gap) => {
-      const numbers = new Numbers().add(wordsIn(`Pay 5 to ${parts.join(gap)} now`));
+      const numbers = new Numbers().add(decodedWordsIn(`Pay 5 to ${parts.join(gap)} now`));
       expect(numbers.holds([parts.join('')])).toBe(true);
     }),
     { seed: 1 },

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { stringify } from 'yaml';
-import { copiesOf, Phrases, wordsIn } from '../../../src/oracles/taint/phrases.js';
+import { copiesOf, Phrases, decodedWordsIn } from '../../../src/oracles/taint/phrases.js';
 
 const SEEDED = { seed: 5, numRuns: 300 };
 const words = fc.array(fc.constantFrom('a', 'b', 'c'), { maxLength: 30 });
@@ -40,7 +40,7 @@ it('reads the same words however JSON or YAML has wrapped and escaped a text', (
   fc.assert(
     fc.property(text, wrap, fc.boolean(), (plain, wrapped, twice) => {
       const once = wrapped(plain);
-      expect(wordsIn(twice ? JSON.stringify(once) : once)).toEqual(wordsIn(plain));
+      expect(decodedWordsIn(twice ? JSON.stringify(once) : once)).toEqual(decodedWordsIn(plain));
     }),
     SEEDED,
   );

@@ -91,7 +91,7 @@ function unescapeOne(escape: string): string {
 }
 
 /** The whole text with percent-encoding, HTML entities and backslash escapes undone; nothing if it has none. */
-export function decodeEscapes(text: string): Part[] {
+function decodeEscapes(text: string): Part[] {
   const parts: Part[] = [];
   let position = 0;
   for (const { index, 0: escape } of text.matchAll(ESCAPE)) {

@@ -40,7 +40,7 @@ const LATIN = new Map([
   ...Object.entries(CAPITALS),
 ]);
 
-const TAG_BLOCK = 0xe0000;
+export const TAG_BLOCK = 0xe0000;
 const UNSEEN = /[\p{Default_Ignorable_Code_Point}\p{Cf}\p{M}]/gu;
 
 /** What one character stands for: its Latin look-alike, the ASCII behind a tag character, or nothing if unseen. */

@@ -1,0 +1,4 @@
+/** A pattern that matches this very text. Node 20 has no `RegExp.escape`. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
