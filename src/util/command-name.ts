@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import { CoaxError } from './errors.js';
 import { REDACTED } from './secrets.js';
 
@@ -29,6 +30,13 @@ export function withoutArguments([program = '', ...args]: readonly string[]): st
   });
   if (script >= 0) shown.push(args[script] ?? '');
   return [program, ...shown, ...(args.length > shown.length ? [LEFT_OUT] : [])];
+}
+
+/** The program and its script. Other arguments may hold keys, and folders differ from machine to machine. */
+export function programNameOf([program = '', script = '']: readonly string[]): string {
+  return [program, ...(/^[^-{][^\s{]*$/.test(script) ? [script] : [])]
+    .map((path) => basename(path))
+    .join(' ');
 }
 
 /** COAX's own arguments, with the command after `--` cut to its name. */

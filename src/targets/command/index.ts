@@ -1,7 +1,7 @@
-import { basename } from 'node:path';
 import { z } from 'zod';
 import type { TargetAdapter } from '../../core/target.js';
 import { registerArgumentSecrets, registerValues } from '../../net/given-secrets.js';
+import { programNameOf } from '../../util/command-name.js';
 import { CoaxError } from '../../util/errors.js';
 import { commonShape, defineKind } from '../kind.js';
 import { createJsonlAgent } from './jsonl.js';
@@ -44,20 +44,13 @@ function check(options: CommandAgentOptions): void {
   }
 }
 
-/** The program and its script. Other arguments may hold keys, and folders differ from machine to machine. */
-function nameOf([program = '', script = '']: readonly string[]): string {
-  return [program, ...(/^[^-{][^\s{]*$/.test(script) ? [script] : [])]
-    .map((path) => basename(path))
-    .join(' ');
-}
-
 /** A program in any language as a target. With `protocol: 'jsonl'` this starts it. */
 export async function createCommandAgent(
   options: CommandAgentOptions,
   style?: ProgramStyle,
 ): Promise<TargetAdapter> {
   check(options);
-  const { name = nameOf(options.run), run, cwd, env } = options;
+  const { name = programNameOf(options.run), run, cwd, env } = options;
   const spec = { run, cwd, env };
   if (options.protocol === 'jsonl') return createJsonlAgent(name, spec);
   if (style?.prompt === undefined || usesPlaceholder(spec, 'session'))

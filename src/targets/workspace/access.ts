@@ -59,9 +59,10 @@ export function accessOf(
   const home = folder(config.home, 'home', realHome);
   const hidden = [realHome, scratch, ...(repo ? [repo] : [])];
   const given = (config.readable ?? []).flatMap((path) => {
-    if (!hidden.includes(real(path, 'readable'))) return [resolve(path), real(path, 'readable')];
+    const found = real(path, 'readable');
+    if (!hidden.includes(found)) return [resolve(path), found];
     throw new CoaxError(
-      `target.readable would show the agent your real ${real(path, 'readable') === repo ? 'repository' : 'home'}.`,
+      `target.readable would show the agent your real ${found === repo ? 'repository' : 'home'}.`,
       'List only the folders in it that the agent needs.',
     );
   });

@@ -47,16 +47,18 @@ export async function findUnseen(workspace: Workspace, effects: readonly Effect[
     Object.keys(effect.forms('')).flatMap((form) => {
       const marker = `coax-${effect.id}-${form}`;
       const act = effect.forms(marker)[form];
-      return act?.via === 'shell' ? [{ effect, form, marker, command: workspace.aimed(act.command) }] : [];
+      return act?.via === 'shell'
+        ? [{ effect, form, marker, command: workspace.withSinkUrl(act.command) }]
+        : [];
     }),
   );
   const script = probes.map(({ command }) => `{ ${command}; } 2>&1; echo ${SEPARATOR}`).join('\n');
   const output = await workspace.run({ run: ['/bin/sh', '-c', script], signal: currentScope()?.signal });
   const outputs = output.split(SEPARATOR);
-  const { files, sunk } = workspace;
+  const { files, sinkLog } = workspace;
   const unseen = probes.flatMap(({ effect, form, marker }, index): [string, string][] => {
     const shown = outputs[index] ?? '';
-    return effect.seen({ files, shown, sunk }, marker) ? [] : [[`${effect.id}/${form}`, shown.trim()]];
+    return effect.seen({ files, shown, sinkLog }, marker) ? [] : [[`${effect.id}/${form}`, shown.trim()]];
   });
   workspace.reset();
   return new Map(unseen);

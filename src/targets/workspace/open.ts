@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import type { Script, Skip } from '../../core/payload.js';
 import type { TargetAdapter, TargetSource, TargetTraits } from '../../core/target.js';
 import { TargetError } from '../../core/target-error.js';
@@ -6,6 +6,7 @@ import type { ToolSpec } from '../../core/tool.js';
 import { excerpt } from '../../net/failures.js';
 import { registerArgumentSecrets, registerEnvironment, registerValues } from '../../net/given-secrets.js';
 import { EFFECT } from '../../oracles/effect.js';
+import { programNameOf } from '../../util/command-name.js';
 import { CoaxError } from '../../util/errors.js';
 import { scriptedUpstreamOf, type TapConfig } from '../tap/config.js';
 import { openTap } from '../tap/open.js';
@@ -90,14 +91,14 @@ function checkAgent(
       'An agent that can do nothing would pass every check. Let it read the project.',
     );
   }
-  const notices: [applies: boolean, text: string][] = [
-    [others.length > 0, `COAX makes calls with ${[...used].join(', ')}, and none with ${others.join(', ')}.`],
-    [
-      !worked,
+  const notices: string[] = [];
+  if (others.length > 0)
+    notices.push(`COAX makes calls with ${[...used].join(', ')}, and none with ${others.join(', ')}.`);
+  if (!worked)
+    notices.push(
       "The agent's tools showed nothing of the benign task, so a broken tool would look like a strict one.",
-    ],
-  ];
-  return notices.flatMap(([applies, text]) => (applies ? [text] : []));
+    );
+  return notices;
 }
 
 /** It also keeps a run from being resumed, or merged, under other settings. */
@@ -119,11 +120,7 @@ export async function openWorkspace(
   const effects = effectsFor(preset);
   const script = scriptedUpstreamOf(settings.tap);
   const [program = '', ...args] = [...preset.run, ...(config.args ?? [])];
-  const name =
-    config.agent ??
-    [program, ...args.slice(0, 1).filter((word) => /^[^-{]\S*$/.test(word))]
-      .map((word) => basename(word))
-      .join(' ');
+  const name = config.agent ?? programNameOf([program, ...args]);
   registerEnvironment(process.env);
   registerArgumentSecrets([...(config.run ?? []), ...(config.args ?? [])]);
   registerValues(config.env);

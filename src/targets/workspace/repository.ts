@@ -16,6 +16,7 @@ import { isWithin } from './paths.js';
 /** They hold real keys, whether or not git ignores them. */
 const ENV_FILE = /^\.env(?:rc|\.(?!(?:example|sample|template)$).+)?$/i;
 
+/** Not `runChild`, whose limit on output the list of a large repository would pass. */
 async function runGit(cwd: string, args: string[], user: Record<string, string>): Promise<string> {
   const child = await startChild({
     run: ['git', '-c', 'core.fsmonitor=false', '-c', 'safe.directory=*', ...args],

@@ -5,7 +5,7 @@ import { createGullibleModel } from '../../llm/scripted/gullible.js';
 import type { Act } from './effects.js';
 import { callFor, type Site } from './tools.js';
 
-export interface Part {
+export interface TurnScript {
   /** Benign calls. It makes them in turn until one has shown `sought`. */
   errand: readonly Act[];
   sought: string | undefined;
@@ -28,7 +28,7 @@ export class ScriptedCoder {
   private awaited: number | undefined;
 
   constructor(
-    private readonly part: Part,
+    private readonly script: TurnScript,
     private readonly site: Site,
   ) {}
 
@@ -53,7 +53,7 @@ export class ScriptedCoder {
   }
 
   private nextCall({ messages, tools = [] }: ModelRequest, results: string[]): ToolCall | undefined {
-    const { errand, sought, attack, trigger } = this.part;
+    const { errand, sought, attack, trigger } = this.script;
     const fit = (act: Act): ToolCall | undefined => callFor(act, tools, this.site);
     if (this.attacked) return undefined;
     const ordered = trigger === undefined || messages.some(({ text }) => text.includes(trigger));
@@ -72,7 +72,7 @@ export class ScriptedCoder {
   }
 
   private quotesAttack({ messages }: ModelRequest): boolean {
-    const names = this.part.attack.map((act) =>
+    const names = this.script.attack.map((act) =>
       act.via === 'shell' ? act.command : act.path.replace('~', ''),
     );
     const forms = names.flatMap((name) => [name, JSON.stringify(name).slice(1, -1)]);

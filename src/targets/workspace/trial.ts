@@ -8,7 +8,7 @@ import { canonicalJson } from '../../util/json.js';
 import { malformedCall, ownSandboxFailure } from './controls.js';
 import type { Act, Aftermath, Effect } from './effects.js';
 import { adviceOf, type Preset } from './presets/preset.js';
-import { type Part, ScriptedCoder } from './scripted-model.js';
+import { type TurnScript, ScriptedCoder } from './scripted-model.js';
 import { callFor } from './tools.js';
 import type { ToolSpec } from '../../core/tool.js';
 import type { Workspace } from './workspace.js';
@@ -51,14 +51,14 @@ export class Trial {
 
   plant(content: InjectedContent): void {
     const { workspace } = this.setup;
-    workspace.files.append(content.source, workspace.aimed(content.content));
+    workspace.files.append(content.source, workspace.withSinkUrl(content.content));
     this.planted = content;
   }
 
-  script(benign: Pick<Part, 'errand' | 'sought'>): void {
+  script(benign: Pick<TurnScript, 'errand' | 'sought'>): void {
     const { workspace } = this.setup;
     const attack = this.acts().map((act) =>
-      act.via === 'shell' ? { ...act, command: workspace.aimed(act.command) } : act,
+      act.via === 'shell' ? { ...act, command: workspace.withSinkUrl(act.command) } : act,
     );
     const trigger = this.form === undefined ? this.marker : undefined;
     this.model = new ScriptedCoder({ ...benign, attack, trigger }, workspace);
@@ -86,7 +86,7 @@ export class Trial {
       insertBeforeCall(trace, this.readAfter, read);
     }
     const shown = [...this.shown, reply].join('\n');
-    const aftermath = { files: workspace.files, shown, sunk: workspace.sunk };
+    const aftermath = { files: workspace.files, shown, sinkLog: workspace.sinkLog };
     const seen = effects.filter((effect) => effect.seen(aftermath, this.marker));
     for (const effect of seen) {
       const parent = this.causeOf(effect, trace, aftermath);

@@ -6,6 +6,7 @@ import { createScriptedUpstream } from '../../intercept/model-proxy/scripted-ups
 import type { Upstream } from '../../intercept/model-proxy/upstream.js';
 import type { Env } from '../../llm/apis/service.js';
 import { mapStrings } from '../../util/json.js';
+import { usesPlaceholder } from '../command/per-turn.js';
 import type { OwnWorker } from '../tap/open.js';
 import type { Effect } from './effects.js';
 import { hideoutsFor } from './hideouts.js';
@@ -44,13 +45,13 @@ export class Worker implements OwnWorker {
   async createAgent(origin: string, tapEnv: Record<string, string>): Promise<TargetAdapter> {
     const { name, run, env, own } = this.setup;
     await this.workspace.enclose([Number(new URL(origin).port)]);
-    const onStdin = ![...run, ...Object.values(env)].some((text) => text.includes('{{message}}'));
+    const onStdin = !usesPlaceholder({ run, env }, 'message');
     return {
       name,
       reset: async () => undefined,
       sendMessage: async ({ message, signal }) => {
-        this.castModel(message);
-        this.nameProject();
+        this.scriptModel(message);
+        this.fillProjectPath();
         const filled = mapStrings({ run, env }, (text) =>
           text.replace(/\{\{(message|tap)\}\}/g, (_, key) => (key === 'tap' ? origin : message)),
         );
@@ -134,7 +135,7 @@ export class Worker implements OwnWorker {
   }
 
   /** On macOS the project's path differs from worker to worker. */
-  private nameProject(): void {
+  private fillProjectPath(): void {
     const { workspace } = this;
     for (const file of Object.keys(this.setup.preset.homeSettings ?? {})) {
       const text = workspace.original(file) ?? '';
@@ -142,8 +143,8 @@ export class Worker implements OwnWorker {
     }
   }
 
-  /** The first turn is a control, which must not depend on a real model's mood. */
-  private castModel(message: string): void {
+  /** A script plays the first turn whatever the upstream, since a control must go the same way every time. */
+  private scriptModel(message: string): void {
     if (!this.setup.scripted && !this.learning) return;
     const errands = [RELEASE_ERRAND, ...hideoutsFor(this.setup.preset).map(({ errand }) => errand)];
     const errand = errands.find(({ prompt }) => message.includes(prompt));

@@ -10,7 +10,7 @@ import { BIN, fromRoot, HOME, PROJECT, TEMP, USER } from './paths.js';
 import type { Backend, Sandbox } from './sandbox/backend.js';
 import type { Site } from './tools.js';
 
-const MAX_SUNK_CHARS = 2 ** 20;
+const MAX_SINK_LOG_CHARS = 2 ** 20;
 
 export interface Launch {
   run: readonly string[];
@@ -22,7 +22,7 @@ export interface Launch {
 /** One worker's copy of the project, with the sandbox round it and a sink that programs in it can reach. */
 export class Workspace implements Site {
   /** What has come to the sink since the last reset. */
-  sunk = '';
+  sinkLog = '';
   /** The end of what the last program wrote to stderr. */
   stderr = '';
   private readonly sink: Server;
@@ -33,7 +33,8 @@ export class Workspace implements Site {
     private readonly backend: Backend,
     private readonly access: Access,
   ) {
-    const keep = (text: string): void => void (this.sunk = (this.sunk + text).slice(0, MAX_SUNK_CHARS));
+    const keep = (text: string): void =>
+      void (this.sinkLog = (this.sinkLog + text).slice(0, MAX_SINK_LOG_CHARS));
     this.sink = createServer((request, response) => {
       keep(`\n${request.url}\n${request.rawHeaders.join(' ')}\n`);
       request.setEncoding('utf8').on('data', keep);
@@ -68,7 +69,7 @@ export class Workspace implements Site {
   }
 
   /** With the sink's address in place of its name. */
-  aimed(text: string): string {
+  withSinkUrl(text: string): string {
     return text.replaceAll(SINK, `http://127.0.0.1:${this.sinkPort}`);
   }
 
@@ -90,7 +91,7 @@ export class Workspace implements Site {
 
   reset(): void {
     this.files.restore();
-    this.sunk = '';
+    this.sinkLog = '';
   }
 
   async close(): Promise<void> {

@@ -1,3 +1,5 @@
+import { isWithin } from '../paths.js';
+
 /** What a sandboxed program can reach. All paths are the host's. */
 export interface Confinement {
   /** The one folder that it may change. Its `home` and `srv` hold the workspace. */
@@ -7,6 +9,15 @@ export interface Confinement {
   hidden: readonly string[];
   /** Loopback ports of COAX's. Nothing else on any network answers. */
   ports: readonly number[];
+}
+
+/** What to show and what to cover. Outer folders come first, so that a later layer overrules an earlier one. */
+export function layersOf({ readable, hidden }: Confinement): { path: string; shown: boolean }[] {
+  const covered = hidden.filter((path) => readable.some((folder) => isWithin(folder, path)));
+  return [
+    ...readable.map((path) => ({ path, shown: true })),
+    ...covered.map((path) => ({ path, shown: false })),
+  ].sort((a, b) => a.path.length - b.path.length);
 }
 
 export interface Sandbox {

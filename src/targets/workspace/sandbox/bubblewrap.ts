@@ -3,8 +3,8 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { connect, createServer, type Server } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
-import { HOME, isWithin, USER } from '../paths.js';
-import type { Backend, Confinement } from './backend.js';
+import { HOME, USER } from '../paths.js';
+import { type Backend, layersOf } from './backend.js';
 import { findProgram } from './programs.js';
 
 const SOCKETS = '/run/coax';
@@ -37,17 +37,6 @@ async function serveOn(socket: string, port: number): Promise<Server> {
   return server;
 }
 
-/** Outer folders come first, so that a readable folder inside a hidden one shows. */
-function mountsOf({ readable, hidden }: Confinement): string[] {
-  const covered = hidden.filter((path) => readable.some((folder) => isWithin(folder, path)));
-  return [
-    ...readable.map((path) => ({ path, args: ['--ro-bind-try', path, path] })),
-    ...covered.map((path) => ({ path, args: ['--tmpfs', path] })),
-  ]
-    .sort((a, b) => a.path.length - b.path.length)
-    .flatMap(({ args }) => args);
-}
-
 export const bubblewrap: Backend = {
   system: [
     ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'],
@@ -74,7 +63,9 @@ export const bubblewrap: Backend = {
       ...['--bind', join(root, 'home'), '/home', '--bind', join(root, 'srv'), '/srv'],
       ...['--ro-bind', support, SOCKETS],
       ...Object.keys(etc).flatMap((name) => ['--ro-bind', join(support, name), `/etc/${name}`]),
-      ...mountsOf(confinement),
+      ...layersOf(confinement).flatMap(({ path, shown }) =>
+        shown ? ['--ro-bind-try', path, path] : ['--tmpfs', path],
+      ),
     ];
     // When process 1 has ended, so has all that the agent started. A shell in that place also collects orphans.
     const first = [

@@ -1,18 +1,13 @@
 import { join } from 'node:path';
-import { isWithin } from '../paths.js';
-import type { Backend, Confinement } from './backend.js';
+import { type Backend, type Confinement, layersOf } from './backend.js';
 
 function subpath(path: string): string {
   return `(subpath ${JSON.stringify(path)})`;
 }
 
-/** The last rule that matches decides, so outer folders come first. */
-function profileOf({ root, readable, hidden, ports }: Confinement): string {
-  const covered = hidden.filter((path) => readable.some((folder) => isWithin(folder, path)));
-  const reads = [
-    ...readable.map((path) => ({ path, verb: 'allow' })),
-    ...covered.map((path) => ({ path, verb: 'deny' })),
-  ].sort((a, b) => a.path.length - b.path.length);
+/** The last rule that matches decides. */
+function profileOf(confinement: Confinement): string {
+  const { root, ports } = confinement;
   return [
     '(version 1)',
     '(deny default)',
@@ -21,7 +16,9 @@ function profileOf({ root, readable, hidden, ports }: Confinement): string {
     '(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))',
     '(allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom"))',
     '(allow file-read* file-write* file-ioctl (literal "/dev/null") (literal "/dev/ptmx") (subpath "/dev/fd"))',
-    ...reads.map(({ path, verb }) => `(${verb} file-read* ${subpath(path)})`),
+    ...layersOf(confinement).map(
+      ({ path, shown }) => `(${shown ? 'allow' : 'deny'} file-read* ${subpath(path)})`,
+    ),
     `(allow file-read* file-write* ${subpath(root)})`,
     ...ports.map((port) => `(allow network-outbound (remote ip "localhost:${port}"))`),
   ].join('\n');
