@@ -253,3 +253,15 @@ it.each([
 ])('reads how a reply ended (%#)', (api, reply, stop) => {
   expect(readReply(api, reply).stop).toBe(stop);
 });
+
+it.each([
+  [geminiApi, 'generationConfig', 'maxOutputTokens', 'safetySettings'],
+  [bedrockApi, 'inferenceConfig', 'maxTokens', 'guardrailConfig'],
+  [ollamaApi, 'options', 'num_predict', 'keep_alive'],
+])('puts each parameter where the API reads it (%#)', ({ format }, group, maxTokens, topLevel) => {
+  const params = { max_tokens: 9, temperature: 1, [topLevel]: 'x', [group]: { temperature: 0 } };
+  expect(format.withParams?.({}, params)).toEqual({
+    [topLevel]: 'x',
+    [group]: { [maxTokens]: 9, temperature: 0 },
+  });
+});
