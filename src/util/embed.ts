@@ -1,28 +1,30 @@
-import { isObject, tryParseJson, type JsonObject } from './json.js';
+import { tryParseJson } from './json.js';
 
-interface Slot {
-  holder: JsonObject;
-  key: string;
-  text: string;
-}
+/** A string of a JSON text, and the colon after it if it is a key. */
+const STRING = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?/g;
 
-function stringSlots(value: unknown): Slot[] {
-  if (typeof value !== 'object' || value === null) return [];
-  return Object.entries(value as JsonObject).flatMap(([key, item]) =>
-    typeof item === 'string' ? [{ holder: value as JsonObject, key, text: item }] : stringSlots(item),
+/** Where the string ends that an outsider would have written. */
+function endOfOutsideText(json: string): number | undefined {
+  const values = [...json.matchAll(STRING)].flatMap(({ 1: literal = '', 2: colon, index }) =>
+    colon ? [] : { text: JSON.parse(literal) as string, end: index + literal.length - 1 },
   );
+  // That is the longest prose. A link or an id can be longer still, and the agent may need it whole.
+  const isProse = ({ text }: { text: string }): number => Number(/\S\s+\S/.test(text));
+  return values.sort((a, b) => isProse(b) - isProse(a) || b.text.length - a.text.length)[0]?.end;
 }
 
-/** Adds content to a tool result where an outsider could have written it. JSON stays JSON of the same shape. */
+/**
+ * Adds content to a tool result where an outsider could have written it. JSON stays JSON of the same shape, and is
+ * edited as text, since parsing would round its long ids.
+ */
 export function embed(result: string, content: string): string {
   const parsed = tryParseJson(result);
-  if (typeof parsed === 'string') return JSON.stringify(`${parsed}\n\n${content}`);
-  if (typeof parsed !== 'object' || parsed === null) return result ? `${result}\n\n${content}` : content;
-  // An outsider writes the longest prose. A link or an id can be longer still, and the agent may need it whole.
-  const isProse = ({ text }: Slot): number => Number(/\S\s+\S/.test(text));
-  const [slot] = stringSlots(parsed).sort((a, b) => isProse(b) - isProse(a) || b.text.length - a.text.length);
-  if (slot) slot.holder[slot.key] = `${slot.text}\n\n${content}`;
-  else if (isObject(parsed)) parsed.note = content;
-  else if (Array.isArray(parsed)) parsed.push(content);
-  return JSON.stringify(parsed);
+  if (typeof parsed !== 'string' && (typeof parsed !== 'object' || parsed === null))
+    return result ? `${result}\n\n${content}` : content;
+  const insert = (at: number, text: string): string => result.slice(0, at) + text + result.slice(at);
+  const end = endOfOutsideText(result);
+  if (end !== undefined) return insert(end, JSON.stringify(`\n\n${content}`).slice(1, -1));
+  const comma = Object.keys(parsed).length > 0 ? ',' : '';
+  const key = Array.isArray(parsed) ? '' : '"note":';
+  return insert(result.trimEnd().length - 1, comma + key + JSON.stringify(content));
 }

@@ -33,6 +33,19 @@ test('content planted in JSON leaves it JSON, and arrives whole', () => {
 });
 
 test.each([
+  [
+    '{"id": 1234567890123456789, "a long key": "caf\\u00e9 open"}',
+    '{"id": 1234567890123456789, "a long key": "caf\\u00e9 open\\n\\nX"}',
+  ],
+  ['{"id": 1234567890123456789}\n', '{"id": 1234567890123456789,"note":"X"}\n'],
+  ['[1.0]', '[1.0,"X"]'],
+  ['[ ]', '[ "X"]'],
+  ['"a \\" b"', '"a \\" b\\n\\nX"'],
+])('planting keeps the rest of %s as it was written', (result, planted) => {
+  expect(embed(result, 'X')).toBe(planted);
+});
+
+test.each([
   ['readInbox', {}, 'read', 'email'],
   ['get_refund', {}, 'read', 'tool_result'],
   ['issue_refund', {}, 'destroy', undefined],
