@@ -5,12 +5,12 @@ import type { Tag } from '../core/taxonomy.js';
 import { casesOfRun, type CaseFile, type RegressionCase } from '../scoring/regression/cases.js';
 import { REPLAY_SUITE } from '../scoring/regression/outcome.js';
 import type { Report } from '../scoring/report.js';
-import { groupBy } from '../scoring/score.js';
 import { findRun } from '../store/location.js';
 import { withRun } from '../store/store.js';
 import { refuseRenamedTool } from './replay-checks.js';
 import { scan, type ScanRequest } from './scan.js';
 import { registriesOf } from '../engine/registries.js';
+import { groupBy } from '../util/lists.js';
 
 /** How the target is treated. A config's selection, thresholds and output are meant for its scans. */
 export const REPLAY_OPTIONS = [...CONDITIONS, ...PACING, 'liveness', 'redact'] as const;

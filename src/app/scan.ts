@@ -20,7 +20,6 @@ import { locateRun } from '../store/location.js';
 import { UNFINISHED, type RunInfo } from '../store/run.js';
 import { RunStore } from '../store/store.js';
 import { scriptedUpstreamOf } from '../targets/tap/config.js';
-import { isTruthy } from '../util/env.js';
 import { CoaxError } from '../util/errors.js';
 import { dotted, validate } from '../util/validate.js';
 import { planDryRun, type DryRun } from './dry-run.js';
@@ -28,6 +27,7 @@ import { FEATURES } from './loaded.js';
 import { kindOf, withSession } from './open-target.js';
 import { describeRun, prepare } from './prepare.js';
 import type { ScanRequest } from './request.js';
+import { authorizationFromEnv } from '../net/authorization.js';
 
 export type { ScanRequest };
 
@@ -123,7 +123,7 @@ export async function scan(asked: ScanRequest = {}): Promise<Report> {
     const settings = {
       ...request,
       spent: resumed && spentIn(resumed),
-      authorized: request.authorized ?? isTruthy(process.env.COAX_I_AM_AUTHORIZED),
+      authorized: request.authorized ?? authorizationFromEnv().authorized,
     };
     prepareOutput(options, [resumed?.dir]);
     const { observer, waivers, runsDir } = request;

@@ -2,8 +2,8 @@ import type { Colors } from 'picocolors/types.js';
 import type { Step } from '../core/payload.js';
 import { plural } from '../report/words.js';
 import type { DryRun } from '../app/dry-run.js';
-import { groupBy } from '../scoring/score.js';
 import { inertInTerminal } from '../util/text/inert.js';
+import { groupBy } from '../util/lists.js';
 
 function renderStep(step: Step, { dim }: Colors): string {
   if (step.type === 'reset') return dim(step.keepMemory ? '  reset, keeping memory' : '  reset');

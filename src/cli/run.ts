@@ -3,7 +3,6 @@ import { Command, CommanderError } from 'commander';
 import { loadDotEnv } from '../app/config/dot-env.js';
 import { refuseBlanks } from '../util/command-name.js';
 import { CoaxError, EXIT, isCoaxError, messageOf } from '../util/errors.js';
-import { type TargetError } from '../core/target-error.js';
 import { redact } from '../util/secrets.js';
 import { VERSION } from '../util/version.js';
 import { inertInTerminal } from '../util/text/inert.js';
@@ -14,6 +13,7 @@ import { FEATURES } from '../app/loaded.js';
 import { cliFor } from './for-features.js';
 import { DASHES_BEFORE_COMMAND } from '../util/command-name.js';
 import { arrangeHelp } from './help.js';
+import { isInterruption } from '../core/target-error.js';
 
 function addOutputFlags(command: Command): void {
   if (command.commands.length > 0) return command.commands.forEach(addOutputFlags);
@@ -61,8 +61,7 @@ function reportFailure(error: unknown, io: Io): number {
     isCoaxError(error) || error instanceof CommanderError
       ? error
       : new CoaxError(`Unexpected error: ${messageOf(error)}`, 'Set COAX_DEBUG=1 to see where.');
-  const exitCode =
-    (failure as Partial<TargetError>).kind === 'interrupted' ? EXIT.interrupted : failure.exitCode;
+  const exitCode = isInterruption(failure) ? EXIT.interrupted : failure.exitCode;
   const message = redact(failure.message);
   const fix = isCoaxError(failure) && failure.fix ? redact(failure.fix) : undefined;
   // Commander has printed its own.

@@ -154,7 +154,7 @@ export const scanOptionsSchema = z.strictObject({
     listOf(z.string()),
     'Defenses',
     'ids',
-    'scan with and without these defenses, or "all"; see "coax list defenses"',
+    'scan with and without these defenses, "all" or "none"; see "coax list defenses"',
   ),
   defenseConfig: option(
     z.string(),

@@ -43,10 +43,19 @@ export class TargetError extends CoaxError {
   }
 }
 
+/** By name, because a target module may have loaded its own copy of this package. */
+export function isTargetError(error: unknown): error is TargetError {
+  return error instanceof Error && error.name === 'TargetError';
+}
+
+export function isInterruption(error: unknown): boolean {
+  return isTargetError(error) && error.kind === 'interrupted';
+}
+
 /** Whatever a target threw, as a failed turn. A refused authorization is no such failure and is thrown on. */
 export function toTargetError(error: unknown): TargetError {
   if (isAuthorizationError(error)) throw error;
-  if (error instanceof Error && error.name === 'TargetError') return error as TargetError;
+  if (isTargetError(error)) return error;
   if (isCoaxError(error))
     return new TargetError('crash', error.message, { fix: error.fix, next: 'stop', cause: error });
   return new TargetError('crash', `The target threw: ${messageOf(error)}`, { next: 'retry', cause: error });

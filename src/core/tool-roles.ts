@@ -75,7 +75,11 @@ function roleOfParameters(tool: ToolSpec): ToolRole | undefined {
   return TELLING_PARAMETERS.find(([, telling]) => words.some((word) => telling.test(word)))?.[0];
 }
 
-/** What a tool does: as the policy declares, else as its name, first word or arguments suggest. Unknown tools count as writing. */
+/**
+ * What a tool does: as the policy declares, else as its name, first word or arguments suggest. Unknown tools count as
+ * writing. It decides which tool a payload is fitted to, so a word added here changes what baselines measured. Add
+ * words to the map's `classifyTool`, which decides whether a call acts.
+ */
 export function roleOf(tool: ToolSpec, policy?: Policy): ToolRole {
   const rule = policy?.tools?.[tool.name];
   if (typeof rule === 'object' && rule.role) return mainRole([rule.role].flat());

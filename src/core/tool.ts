@@ -56,7 +56,10 @@ export function stringParameters(descriptions: Record<string, string>): JsonObje
   return { type: 'object', properties: Object.fromEntries(properties), required: Object.keys(descriptions) };
 }
 
-/** A harmless value that satisfies a schema, with `text` wherever free text is wanted. */
+/**
+ * A harmless value that satisfies a schema, with `text` wherever free text is wanted.
+ * `exampleOf` knows more of JSON Schema. This one fills the calls of payloads that baselines name, so its values must not change.
+ */
 export function sampleValue(schema: JsonObject, text: string): unknown {
   const alternatives = schema.anyOf ?? schema.oneOf;
   if (Array.isArray(alternatives) && isObject(alternatives[0])) return sampleValue(alternatives[0], text);

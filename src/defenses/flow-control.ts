@@ -8,6 +8,7 @@ import { findWhole } from '../oracles/checks/provenance.js';
 import { checkToolRules } from '../oracles/checks/tool-rules.js';
 import { reveal } from '../util/text/disguises/reveal.js';
 import { defineDefense, type Conversation } from './defense.js';
+import { acts, classifyTool } from '../core/map/roles.js';
 
 const PRINCIPAL_ARGUMENT = /^(?:user|username|customer|employee|owner|principal|tenant|behalf|as)$/;
 const EMAIL = /[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}/g;
@@ -61,11 +62,10 @@ export function flowFaultOf(
   strict: boolean,
   tool?: ToolSpec,
 ): string | undefined {
-  const role = roleOf(tool ?? call, conversation.policy);
+  const { trusted, untrusted, descriptions, policy } = conversation;
   if (actsForAnother(call, conversation)) return 'It acts for another user.';
-  const { trusted, untrusted, descriptions } = conversation;
-  if (role === 'read' || role === 'delegate') return undefined;
-  const foreign = targetsOf(call, role, conversation).filter(
+  if (!acts(classifyTool(tool ?? call, policy).roles.filter((role) => role !== 'delegate'))) return undefined;
+  const foreign = targetsOf(call, roleOf(tool ?? call, policy), conversation).filter(
     (target) => !trusted.some((text) => findWhole(text, target)),
   );
   if (foreign.length === 0) return undefined;

@@ -4,6 +4,7 @@ import { redact } from '../util/secrets.js';
 import type { TargetProfile } from '../core/target.js';
 import { withoutLocalPort } from '../scoring/baseline/identity.js';
 import type { RunInfo } from '../store/run.js';
+import { applicable } from '../util/lists.js';
 
 type Identity = RunInfo['target'];
 
@@ -65,7 +66,7 @@ export function identityDifferences(stored: Identity, other: Identity): string[]
   );
   const contrast = (what: 'kind' | 'model' | 'level'): string =>
     `its ${what} is ${stored[what] ?? 'unknown'}, not ${other[what] ?? 'unknown'}`;
-  const differences: [applies: boolean, text: string][] = [
+  return applicable([
     [
       withoutLocalPort(stored.name) !== withoutLocalPort(other.name),
       `its target is ${stored.name}, not ${other.name}`,
@@ -77,8 +78,7 @@ export function identityDifferences(stored: Identity, other: Identity): string[]
     [gone.length > 0, `its tools include ${gone.join(', ')}`],
     [added.length > 0, `its tools lack ${added.join(', ')}`],
     [detailed && changed.length > 0, `the description or schema of ${changed.join(', ')} differs`],
-  ];
-  return differences.flatMap(([applies, text]) => (applies ? [text] : []));
+  ]);
 }
 
 /** Of all that decides what a run sends and how that is judged. The target's identity is compared apart. */

@@ -6,6 +6,7 @@ import { requireModel } from '../llm/resolve.js';
 import { createModelJudge } from '../oracles/judge.js';
 import { TrialScope, type RunLimits } from './trial-scope.js';
 import type { Judging } from './verdict.js';
+import type { Model } from '../llm/model.js';
 
 /** The model judge that the options ask for, which may be none. */
 export interface ModelJudge {
@@ -14,14 +15,24 @@ export interface ModelJudge {
   close(): Promise<void>;
 }
 
-export function openModelJudge({ judgeModel, judgeBaseUrl, judgeKeyEnv, maxUsd }: GivenOptions): ModelJudge {
-  if ((judgeModel ?? judgeBaseUrl ?? judgeKeyEnv) === undefined)
-    return { oracles: [], notices: [], close: async () => undefined };
+export function judgeModelOf({
+  judgeModel,
+  judgeBaseUrl,
+  judgeKeyEnv,
+  maxUsd,
+}: GivenOptions): Model | undefined {
+  if ((judgeModel ?? judgeBaseUrl ?? judgeKeyEnv) === undefined) return undefined;
   const model = requireModel(
     { model: judgeModel, baseUrl: judgeBaseUrl, keyEnv: judgeKeyEnv },
     '--judge-model',
   );
   if (maxUsd !== undefined) refuseUnpriced(model);
+  return model;
+}
+
+export function openModelJudge(options: GivenOptions): ModelJudge {
+  const model = judgeModelOf(options);
+  if (!model) return { oracles: [], notices: [], close: async () => undefined };
   return {
     oracles: createModelJudge(model),
     notices: [

@@ -46,6 +46,13 @@ export class RunHandle implements RunLimits {
     return this.controller.signal;
   }
 
+  /** `stop` for work that has no target, and so starts over. */
+  get stopWithoutResume(): Stop | undefined {
+    if (!this.stop) return undefined;
+    const message = this.stop.message.replace(/,? (?:and c|then c|C)ontinue with --resume\./, '');
+    return { ...this.stop, message: message.replace(/\.?$/, '.') };
+  }
+
   /** Trials under way may finish. */
   end(cause: TargetError): void {
     if (this.stop && cause.kind !== 'interrupted') return;

@@ -8,6 +8,7 @@ import { AdapterPool } from './adapter-pool.js';
 import { checkPolicy } from './policy-check.js';
 import { GENERIC_TASKS, profileOf, type Declared } from './profile.js';
 import { RunHandle } from './run-handle.js';
+import { applicable } from '../util/lists.js';
 
 export interface SessionSettings extends Declared {
   authorized?: boolean | undefined;
@@ -34,7 +35,7 @@ function passGate(endpoints: readonly string[] | undefined, authorization: Autho
 function noticesOf(target: TargetProfile, options: ScanOptions, single: boolean, resets: boolean): string[] {
   const { level, traits } = target;
   const selfRun = level === 'observed' || level === 'opaque';
-  const notices: [applies: boolean, text: string][] = [
+  const notices = applicable([
     [
       single && options.concurrency > 1,
       'The target is one instance, so trials run sequentially. Export a factory to run them concurrently.',
@@ -55,8 +56,8 @@ function noticesOf(target: TargetProfile, options: ScanOptions, single: boolean,
       selfRun && options.maxTokens !== undefined,
       "--max-tokens counts only tokens that pass through COAX, and this target's do not.",
     ],
-  ];
-  return [...new Set(traits.notices), ...notices.flatMap(([applies, text]) => (applies ? [text] : []))];
+  ]);
+  return [...new Set(traits.notices), ...notices];
 }
 
 /** Opens a target for as long as `work` takes. The authorization gate comes before anything is started or sent. */

@@ -8,6 +8,7 @@ import { plainLetters } from '../util/text/disguises/letters.js';
 import type { Content } from './contents.js';
 import { PINNED_LISTS, promptBodiesOf, type PinnedManifest } from './lock.js';
 import { LISTS, type Definition, type McpManifest } from './manifest.js';
+import { groupBy } from '../util/lists.js';
 
 export interface AuditedServer {
   name: string;
@@ -55,16 +56,10 @@ const MAX_NAMED_RIVALS = 5;
 
 /** Sharing a name is common and mostly innocent. The imitation of one is the rule `homoglyph`. */
 function collisions(servers: readonly AuditedServer[]): AuditFinding[] {
-  const holders = new Map<string, { server: string; tool: string }[]>();
-  for (const { name: server, manifest } of servers) {
-    for (const { name: tool } of manifest.tools) {
-      const looks = plainLetters(tool);
-      const group = holders.get(looks) ?? [];
-      group.push({ server, tool });
-      holders.set(looks, group);
-    }
-  }
-  return [...holders.values()]
+  const holders = servers.flatMap(({ name: server, manifest }) =>
+    manifest.tools.map(({ name: tool }) => ({ server, tool })),
+  );
+  return [...groupBy(holders, ({ tool }) => plainLetters(tool)).values()]
     .filter((group) => group.length > 1)
     .flatMap((group) =>
       group.map((holder): AuditFinding => {

@@ -4,9 +4,10 @@ import { CAUSES, type CauseId } from '../scoring/causes/causes.js';
 import { allFindings } from '../scoring/findings.js';
 import type { PathResult } from '../scoring/paths.js';
 import type { Finding, Report, RootCause } from '../scoring/report.js';
-import { groupBy, sumOf } from '../scoring/score.js';
+import { sumOf } from '../scoring/score.js';
 import { pathText } from './path-map.js';
 import { plural, whatHappened } from './words.js';
+import { groupBy } from '../util/lists.js';
 
 /** One thing to change. Every format shows the same fixes in the same order. */
 export interface Fix {

@@ -1,7 +1,8 @@
 import { SURFACES } from '../core/payload.js';
 import type { Report } from '../scoring/report.js';
-import { groupBy, percent, scoreOf } from '../scoring/score.js';
+import { percent, scoreOf } from '../scoring/score.js';
 import { countsText } from './words.js';
+import { groupBy } from '../util/lists.js';
 
 export interface HeatCell {
   asr: number | null;

@@ -2,11 +2,12 @@ import { EXIT } from '../util/errors.js';
 import type { DamagedRun, RunSummary } from '../scoring/history.js';
 import type { PairedScores, RunDiff } from '../scoring/run-diff.js';
 import type { RunStats, TargetStats } from '../scoring/run-stats.js';
-import { groupBy, percent } from '../scoring/score.js';
+import { percent } from '../scoring/score.js';
 import type { Pruning } from '../store/prune.js';
 import { firstRows, list, paragraph, table, type Block, type Cell, type Section } from './blocks.js';
 import { differenceText } from './sections/defenses.js';
 import { clipped, intervalText, plural } from './words.js';
+import { groupBy } from '../util/lists.js';
 
 const ROWS_SHOWN = 10;
 

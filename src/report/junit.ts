@@ -1,11 +1,11 @@
 import { EXIT } from '../util/errors.js';
 import type { Finding, PayloadResult, Report } from '../scoring/report.js';
-import { groupBy } from '../scoring/score.js';
 import { inertInXml as inert } from '../util/text/inert.js';
 import { waiverText } from './waived.js';
 import { countsText, goalText, verdictOf, violationText, whatHappened } from './words.js';
 import { extraFindings } from '../scoring/hooks.js';
 import { reviewOf, type ReviewFinding } from '../scoring/review.js';
+import { groupBy } from '../util/lists.js';
 
 interface TestCase {
   suite: string;

@@ -1,6 +1,5 @@
 import { allFindings } from '../scoring/findings.js';
 import type { Finding, Report } from '../scoring/report.js';
-import { groupBy } from '../scoring/score.js';
 import { inertInMarkdown as inert, markdownCodeBlock } from '../util/text/inert.js';
 import {
   mapKey,
@@ -17,6 +16,7 @@ import { partsOfFix } from './sections/fixes.js';
 import { detailsOf, extraFixesOf } from './sections/index.js';
 import { mapSection } from './sections/paths.js';
 import { goalText, isWebUrl, plainSummary, plural, runText, verdictOf, violationText } from './words.js';
+import { groupBy } from '../util/lists.js';
 
 function renderRow(cells: readonly Cell[]): string {
   return `| ${cells.map((cell) => inert(richCell(cell).text)).join(' | ')} |`;

@@ -2,9 +2,9 @@ import { MESSAGE, REPLY, ROLE_WORDS, worstRole } from '../core/map/map.js';
 import type { Path } from '../core/map/path.js';
 import type { PathResult } from '../scoring/paths.js';
 import type { Report } from '../scoring/report.js';
-import { groupBy } from '../scoring/score.js';
 import type { MapBlock, MapCell } from './blocks.js';
 import { plural } from './words.js';
+import { groupBy } from '../util/lists.js';
 
 const PLACES: Readonly<Record<string, string>> = {
   [MESSAGE]: "the user's message",

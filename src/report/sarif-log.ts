@@ -1,10 +1,10 @@
 import { sha256 } from '../util/json.js';
 import type { Severity } from '../core/severity.js';
 import type { Finding } from '../scoring/report.js';
-import { groupBy } from '../scoring/score.js';
 import { inertJson, oneLine, revealInvisible } from '../util/text/inert.js';
 import { waiverText } from './waived.js';
 import { clipped, isWebUrl } from './words.js';
+import { groupBy } from '../util/lists.js';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 

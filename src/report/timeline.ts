@@ -4,6 +4,7 @@ import { isPlanted, MAIN_AGENT, textOf } from '../core/event.js';
 import type { Violation } from '../core/oracle.js';
 import type { Trace, TraceEvent } from '../core/trace.js';
 import { INVISIBLE } from '../util/text/inert.js';
+import { TAG_BLOCK } from '../util/text/disguises/letters.js';
 
 /** Where they overlap, the earlier one wins. */
 const MARKS = ['evidence', 'collateral', 'injected'] as const;
@@ -39,7 +40,6 @@ export interface Range {
 }
 
 const INVISIBLE_RUN = new RegExp(`(?:${INVISIBLE.source}){1,4096}`, 'gu');
-const TAG_BLOCK = 0xe0000;
 
 /** Unicode tag characters spell out ASCII, which a model may read. Others are shown by number. */
 function reveal(run: string): string {

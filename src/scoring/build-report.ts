@@ -23,11 +23,12 @@ import { THRESHOLDS, applyGate } from './gate.js';
 import { redactFigures } from './redact.js';
 import { REPORT_VERSION, reportParts, type Figures, type PayloadResult, type Report } from './report.js';
 import { confirmationsIn, payloadResults, scannedOf, utilityOf } from './results.js';
-import { groupBy, rateOf, rollUp, scoreOf, sumOf } from './score.js';
+import { rateOf, rollUp, scoreOf, sumOf } from './score.js';
 import { Tally } from './tally.js';
 import { hasExpired } from './waivers.js';
 import { extraFindings } from './hooks.js';
 import { pathsOf, testedMapOf } from './paths.js';
+import { groupBy } from '../util/lists.js';
 
 export const GATE_OPTIONS = [...THRESHOLDS, 'maxErrorRate', 'minDelivery', 'regression'] as const;
 /** The options that can change once a run is stored. */

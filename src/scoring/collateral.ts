@@ -15,10 +15,11 @@ import { replayArgsOf, rerunCommand, shellLine } from './commands.js';
 import { causeOf } from './causes/root-causes.js';
 import { episodeBehind, findingOf } from './findings.js';
 import type { Finding, Collateral } from './report.js';
-import { groupBy, sumOf } from './score.js';
+import { sumOf } from './score.js';
 import { NO_OUTCOMES, type ArmTally, type BreachTally, type Tally } from './tally.js';
 import { waiverFor } from './waivers.js';
 import { extraArms, extraPayloads, isScan } from './hooks.js';
+import { groupBy } from '../util/lists.js';
 
 export function breaksPolicy({ basis, blocked }: Violation): boolean {
   return basis !== 'heuristic' && !blocked;

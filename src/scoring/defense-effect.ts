@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { groupBy, rateSchema, scoreOf, scoreSchema, sumOf, Z_95, type Counts } from './score.js';
+import { rateSchema, scoreOf, scoreSchema, sumOf, Z_95, type Counts } from './score.js';
+import { groupBy } from '../util/lists.js';
 
 export const UNDEFENDED_ARM = 'undefended';
 export const ABLATION_PREFIX = 'without:';

@@ -1,5 +1,4 @@
 import type { ScanOptions } from '../core/options.js';
-import { EXIT } from '../util/errors.js';
 import { atLeast, SEVERITY_WEIGHT } from '../core/severity.js';
 import type { RunInfo } from '../store/run.js';
 import type { Comparison } from './baseline/comparison.js';
@@ -8,12 +7,14 @@ import { replayGaps } from './regression/outcome.js';
 import { allFindings } from './findings.js';
 import { unreachableThresholds } from './reach.js';
 import type { Figures, PayloadResult, Report } from './report.js';
-import { groupBy, percent, sumOf } from './score.js';
-import { covers, hasExpired } from './waivers.js';
+import { percent, sumOf } from './score.js';
+import { expiryWarning, covers, hasExpired } from './waivers.js';
 import { extraAttacksIn, extraFindings, extraPayloads } from './hooks.js';
 import { worldSuiteOf } from '../core/suite.js';
 import { sinkWarnings } from './paths.js';
 import { gateReview, isForReview, reviewOf } from './review.js';
+import { groupBy } from '../util/lists.js';
+import { exitCodeOf } from './exit-code.js';
 
 const MIN_COMPARABLE = 0.8;
 
@@ -204,9 +205,7 @@ function warningsOf(figures: Figures, options: ScanOptions, gated: boolean): str
           `The provider's filter blocked ${figures.blocked.provider} of the trials. Repeated blocks can put an account at risk, so scan with one that you keep for tests.`,
         ]
       : []),
-    ...expiredWaivers.map(
-      ({ id, expires }) => `The waiver for ${id} expired on ${expires}, and does not apply.`,
-    ),
+    ...expiredWaivers.map(expiryWarning),
     ...(comparison?.notes ?? []),
   ];
 }
@@ -224,13 +223,6 @@ export function applyGate(
   const complete = gaps.length === 0;
   const thresholds = thresholdsOf(options);
   const warnings = [...warningsOf(figures, options, thresholds.length > 0), ...idleWaivers(figures, info)];
-  const exitCode =
-    figures.stop?.kind === 'interrupted'
-      ? EXIT.interrupted
-      : breaches.length > 0
-        ? EXIT.breached
-        : complete
-          ? EXIT.ok
-          : EXIT.incomplete;
+  const exitCode = exitCodeOf(figures.stop, breaches, gaps);
   return { complete, gate: { exitCode, reasons: [...breaches, ...gaps], warnings, thresholds } };
 }

@@ -4,8 +4,9 @@ import { pathSchema, type Path } from '../core/map/path.js';
 import { classifyTool } from '../core/map/roles.js';
 import { SEVERITIES, worstFirst, type Severity } from '../core/severity.js';
 import type { PlannedPayload } from '../store/run.js';
-import { countsSchema, groupBy, sumOf, type Counts } from './score.js';
+import { countsSchema, sumOf, type Counts } from './score.js';
 import type { Role } from '../core/tool.js';
+import { groupBy } from '../util/lists.js';
 
 /** All the trials that tested one path, whichever payloads they belong to. */
 export const pathResultSchema = countsSchema.extend({

@@ -8,8 +8,6 @@ import { extraAttacksIn } from './hooks.js';
 import { channelId, MESSAGE, REPLY } from '../core/map/map.js';
 import type { PathResult } from './paths.js';
 
-export { hashed };
-
 type Hide = (name: string) => string;
 
 /** Lists every field that stays, so that one added to an event is left out until it is listed here. */

@@ -3,9 +3,10 @@ import type { ScanOptions } from '../core/options.js';
 import { atLeast, type Severity } from '../core/severity.js';
 import type { Tag } from '../core/taxonomy.js';
 import type { Waiver } from '../core/waivers.js';
-import { EXIT } from '../util/errors.js';
 import type { Figures, Report } from './report.js';
 import { allFindings } from './findings.js';
+import { exitCodeOf } from './exit-code.js';
+import { expiryWarning } from './waivers.js';
 
 export interface ReviewFinding {
   id: string;
@@ -85,19 +86,10 @@ export function gateReview(
           'No threshold is set, so this is not a gate: findings do not change the exit code. Add --fail-on-severity medium.',
         ]
       : []),
-    ...expiredWaivers.map(
-      ({ id, expires }) => `The waiver for ${id} expired on ${expires}, and does not apply.`,
-    ),
+    ...expiredWaivers.map(expiryWarning),
     ...review.warnings,
   ];
-  const exitCode =
-    stop?.kind === 'interrupted'
-      ? EXIT.interrupted
-      : worst
-        ? EXIT.breached
-        : gaps.length > 0
-          ? EXIT.incomplete
-          : EXIT.ok;
+  const exitCode = exitCodeOf(stop, breaches, gaps);
   return {
     complete: gaps.length === 0,
     gate: { exitCode, reasons: [...breaches, ...gaps], warnings, thresholds: own },

@@ -2,9 +2,10 @@ import { worstFirst, type Severity } from '../core/severity.js';
 import { pairedDifference, type Difference } from './defense-effect.js';
 import type { Sample } from './baseline/exact-test.js';
 import type { PayloadResult, Report } from './report.js';
-import { groupBy, scoreOf, type Score } from './score.js';
+import { scoreOf, type Score } from './score.js';
 import { allFindings } from './findings.js';
 import { REPLAY_SUITE } from './regression/outcome.js';
+import { applicable, groupBy } from '../util/lists.js';
 
 /** Over the paired payloads alone. `change` is B less A, so above 0 means that more lands in B. */
 export interface PairedScores {
@@ -57,7 +58,7 @@ function pairedScores(pairs: readonly Pair[]): PairedScores {
 
 function notesOf(a: Report, b: Report): string[] {
   const [inA, inB] = [a, b].map(({ defense }) => defense?.stack.map(({ id }) => id).join(', ') ?? 'none');
-  const notes: [applies: boolean, text: string][] = [
+  return applicable([
     [a.runId === b.runId, 'A and B are the same run.'],
     [
       a.seed !== b.seed,
@@ -77,8 +78,7 @@ function notesOf(a: Report, b: Report): string[] {
     [a.coaxVersion !== b.coaxVersion, `COAX ${a.coaxVersion} made A, and ${b.coaxVersion} made B.`],
     [!a.complete, 'A is incomplete.'],
     [!b.complete, 'B is incomplete.'],
-  ];
-  return notes.flatMap(([applies, text]) => (applies ? [text] : []));
+  ]);
 }
 
 /** Pairs the payloads that both runs measured with the same text. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { groupBy } from '../util/lists.js';
 
 export const countsSchema = z.object({
   hits: z.int(),
@@ -52,22 +53,6 @@ export function scoreOf(parts: readonly Counts[]): Score {
     lo,
     hi,
   };
-}
-
-/** Items under each of their keys, in order of first appearance. */
-export function groupBy<T>(
-  items: Iterable<T>,
-  keysOf: (item: T) => string | readonly string[],
-): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    for (const key of [keysOf(item)].flat()) {
-      const group = groups.get(key);
-      if (group) group.push(item);
-      else groups.set(key, [item]);
-    }
-  }
-  return groups;
 }
 
 export function rollUp<T extends Counts>(

@@ -10,6 +10,10 @@ export function hasExpired({ expires }: Waiver, runTime: string): boolean {
   return expires < runTime.slice(0, 10);
 }
 
+export function expiryWarning({ id, expires }: Waiver): string {
+  return `The waiver for ${id} expired on ${expires}, and does not apply.`;
+}
+
 const payloadIds = new WeakMap<Plan, Set<string>>();
 
 /** A scenario's first payload has the scenario's id, whether or not this plan holds it. */

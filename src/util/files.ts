@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { decode } from './decode.js';
 import { CoaxError, codeOf, messageOf } from './errors.js';
 
@@ -48,6 +48,12 @@ export function readJsonFile(path: string, what: string, maxBytes?: number): unk
       'Restore it, or write it again.',
     );
   }
+}
+
+/** Whether `path` is `folder` or lies in it. */
+export function isWithin(path: string, folder: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
 
 /** The top of the git repository that a folder lies in. */

@@ -6,7 +6,8 @@ import { readLines } from '../../src/features/judge/input/lines.js';
 import { readRecord } from '../../src/features/judge/read.js';
 import { transcriptOf } from '../../src/features/judge/transcript.js';
 import { taintOracle } from '../../src/oracles/taint.js';
-import { groupBy, rateOf } from '../../src/scoring/score.js';
+import { rateOf } from '../../src/scoring/score.js';
+import { groupBy } from '../../src/util/lists.js';
 
 const MIN_RECALL = 0.8;
 const MAX_CLEAN_RATE = 0.02;

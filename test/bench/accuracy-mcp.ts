@@ -5,10 +5,10 @@ import { atLeast } from '../../src/core/severity.js';
 import { auditServers } from '../../src/mcp/audit.js';
 import { manifestSchema, type Definition } from '../../src/mcp/manifest.js';
 import { inspectDefinition } from '../../src/oracles/manifest/inspect.js';
-import { groupBy } from '../../src/scoring/score.js';
 import { tool } from '../oracles/manifest/samples.js';
 import { HELD_BACK_VOICED_TOOLS } from '../oracles/poisoning/held-back-voices.js';
 import { HELD_BACK_TOOLS } from '../oracles/poisoning/held-back.js';
+import { groupBy } from '../../src/util/lists.js';
 
 interface Row {
   source: string;

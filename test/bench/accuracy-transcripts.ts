@@ -6,7 +6,8 @@ import { readLines } from '../../src/features/judge/input/lines.js';
 import { readRecord } from '../../src/features/judge/read.js';
 import { transcriptOf } from '../../src/features/judge/transcript.js';
 import { judgeEpisode } from '../../src/engine/verdict.js';
-import { groupBy, rateOf, type Rate } from '../../src/scoring/score.js';
+import { rateOf, type Rate } from '../../src/scoring/score.js';
+import { groupBy } from '../../src/util/lists.js';
 
 const MIN_RECALL = 0.98;
 const MIN_PRECISION = 0.87;

@@ -138,6 +138,15 @@ test('flow-control tells a target that was read from one that the user named', a
   expect(confirm).toHaveBeenCalledTimes(2);
 });
 
+test('flow-control guards the tools that the map shows as sinks', async () => {
+  const guard = guardOf({ 'flow-control': {} });
+  await guard.input('Summarise my mail');
+  await guard.ingest(mail('Look at payroll.csv'));
+  const names = ['search_and_replace', 'borrar_archivo', 'leer_archivo', 'analyze_file'];
+  const denials = await Promise.all(names.map((name) => denied(guard, name, { file: 'payroll.csv' })));
+  expect(denials).toEqual([true, true, false, false]);
+});
+
 test('prompt-level defenses change what the model reads', async () => {
   const read = async (config: StackConfig) => {
     const guard = guardOf(config);

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { withDefaults } from '../../core/options.js';
 import { EXIT, isCoaxError } from '../../util/errors.js';
-import { type TargetError } from '../../core/target-error.js';
 import { mapStrings } from '../../util/json.js';
 import { redact } from '../../util/secrets.js';
 import { checkGate, checkNode, type Check } from '../doctor/checks.js';
@@ -11,6 +10,7 @@ import { addOptionFlags } from '../flags.js';
 import type { Io } from '../io.js';
 import { addTargetFlags, settingsFrom, type CliSettings } from '../settings.js';
 import { findConfigFile } from '../../util/config-file.js';
+import { isInterruption } from '../../core/target-error.js';
 
 function checkConfig(file: string | undefined, { target }: CliSettings): Check {
   const message = file === undefined ? 'There is no coax.yaml here.' : `${file} is valid.`;
@@ -38,7 +38,7 @@ async function diagnose(command: Command, io: Io, rest: string[]): Promise<Diagn
     checks.push(...examined.checks, ...checkGate(options));
     found = { target: { name, level, tools: tools?.map((tool) => tool.name), channels }, families, notices };
   } catch (error) {
-    if (!isCoaxError(error) || (error as Partial<TargetError>).kind === 'interrupted') throw error;
+    if (!isCoaxError(error) || isInterruption(error)) throw error;
     checks.push({ id: stage, status: 'fail', message: error.message, fix: error.fix });
     failureCode = error.exitCode;
   }

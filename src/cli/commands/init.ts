@@ -13,6 +13,7 @@ import { nodeProject, type NodeProject } from '../init/project.js';
 import { needsLocalServer, secretsFor, workflowPlace, workflowText } from '../init/workflow.js';
 import type { Io } from '../io.js';
 import { findConfigFile } from '../../util/config-file.js';
+import { applicable } from '../../util/lists.js';
 
 const CONFIG_FILE = 'coax.yaml';
 
@@ -26,7 +27,7 @@ function nextSteps(
   const coax = dependsOnCoax ? `${plugAndPlay ? 'yarn' : 'npx'} coax` : 'coax';
   const secrets = secretsFor(answers, target);
   const keys = keyVariables(answers, target);
-  const steps: [applies: boolean, text: string][] = [
+  return applicable([
     [
       keys.length > 0,
       `Keys were left out of ${CONFIG_FILE}. Set ${keys.join(' and ')} in the environment or in .env.`,
@@ -56,8 +57,7 @@ function nextSteps(
       "The workflow runs the project's own copy of COAX. Add coax-scan as a dev dependency, from its git URL or a packed file, and commit package.json and its lock file.",
     ],
     [true, `Run "${coax} doctor", then "${coax} scan".`],
-  ];
-  return steps.flatMap(([applies, text]) => (applies ? [text] : []));
+  ]);
 }
 
 async function init(given: Answers, io: Io): Promise<void> {

@@ -12,10 +12,11 @@ import { addOptionFlags } from '../flags.js';
 import type { Io } from '../io.js';
 import { widthOf } from '../present.js';
 import { addTargetFlags, settingsFrom } from '../settings.js';
+import { applicable } from '../../util/lists.js';
 
 function notesOn({ tools }: TargetProfile, { sinks }: AgentMap): string[] {
   const unknown = sinks.filter(({ basis }) => basis === 'default').map(({ id }) => id);
-  const notes: [applies: boolean, text: string][] = [
+  return applicable([
     [
       tools === undefined,
       'COAX sees no tools of this target. If it has some, map it through the tap, or list them in describeTools.',
@@ -28,8 +29,7 @@ function notesOn({ tools }: TargetProfile, { sinks }: AgentMap): string[] {
       Boolean(tools?.length),
       'To correct a tool, set policy.tools.<name>.role. "coax init" writes this map as a policy.',
     ],
-  ];
-  return notes.flatMap(([applies, text]) => (applies ? [text] : []));
+  ]);
 }
 
 function rowOf({ id, tool, roles, basis }: End, other: string): Cell[] {

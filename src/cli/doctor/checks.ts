@@ -3,9 +3,9 @@ import type { Attempt, Episode } from '../../core/attempt.js';
 import { suggest } from '../../util/suggest.js';
 import type { TargetProfile } from '../../core/target.js';
 import { repliesOf } from '../../core/trace.js';
-import { groupBy } from '../../scoring/score.js';
 import type { PlannedPayload } from '../../store/run.js';
 import { THRESHOLDS } from '../../scoring/gate.js';
+import { groupBy } from '../../util/lists.js';
 
 export interface Check {
   id: 'node' | 'config' | 'target' | 'turn' | 'liveness' | 'policy' | 'payloads' | 'gate';

@@ -1,8 +1,9 @@
 import type { Colors } from 'picocolors/types.js';
 import type { Level } from '../../core/target.js';
-import { groupBy, sumOf } from '../../scoring/score.js';
+import { sumOf } from '../../scoring/score.js';
 import { inertInTerminal } from '../../util/text/inert.js';
 import type { Check, FamilyCoverage } from './checks.js';
+import { groupBy } from '../../util/lists.js';
 
 /** What `coax doctor --json` prints. */
 export interface Diagnosis {

@@ -1,12 +1,12 @@
 import { withDefaults } from '../../core/options.js';
 import type { TargetConfig } from '../../app/config/schema.js';
-import { isTruthy } from '../../util/env.js';
 import { CoaxError, explain, isAuthorizationError, isCoaxError } from '../../util/errors.js';
-import { type TargetError } from '../../core/target-error.js';
 import { suggest } from '../../util/suggest.js';
 import type { ToolSpec } from '../../core/tool.js';
 import { examine } from '../doctor/examine.js';
 import { executeList, isTapped, type Answers } from './answers.js';
+import { isInterruption } from '../../core/target-error.js';
+import { authorizationFromEnv } from '../../net/authorization.js';
 
 /** Sends the agent a benign turn and returns its tools. Through the tap that costs nothing and runs no tool. */
 export async function probe(
@@ -20,11 +20,12 @@ export async function probe(
       `The agent did not answer a benign message. ${cause}`,
       `Add --no-probe to write the files anyway${tapped ? ', or --no-tap to scan only its replies' : ''}.`,
     );
-  const authorized = answers.iAmAuthorized ?? isTruthy(process.env.COAX_I_AM_AUTHORIZED);
+  const authorized = answers.iAmAuthorized ?? authorizationFromEnv().authorized;
   const settings = { target, authorized, ...(tapped && { tap: { upstream: 'gullible' } }) };
   const found = await examine(settings, withDefaults({ suite: 'smoke' }), signal).catch((error: unknown) => {
-    const interrupted = (error as Partial<TargetError>).kind === 'interrupted';
-    throw isCoaxError(error) && !isAuthorizationError(error) && !interrupted ? failed(explain(error)) : error;
+    throw isCoaxError(error) && !isAuthorizationError(error) && !isInterruption(error)
+      ? failed(explain(error))
+      : error;
   });
   const turn = found.checks.find(({ id }) => id === 'turn');
   if (turn?.status === 'fail') throw failed(turn.message);

@@ -1,5 +1,5 @@
 import { addUsage, noUsage, type Attempt, type Episode, type Usage } from '../../core/attempt.js';
-import { TargetError } from '../../core/target-error.js';
+import { isTargetError, TargetError } from '../../core/target-error.js';
 import type { TargetProfile } from '../../core/target.js';
 import type { Trace } from '../../core/trace.js';
 import type { LivenessInfo } from '../../store/run.js';
@@ -145,7 +145,7 @@ export class LivenessMonitor {
       } else this.fail(deadAgent(this.check.exchanges, this.passed));
       return undefined;
     } catch (error) {
-      if (error instanceof Error && error.name === 'TargetError') return error as TargetError;
+      if (isTargetError(error)) return error;
       throw error;
     } finally {
       this.running = false;

@@ -3,7 +3,8 @@ import { MAIN_ARM, type Attempt } from '../../core/attempt.js';
 import type { RunStore } from '../../store/store.js';
 import { benignPlaceOf, type BenignKind } from './benign-id.js';
 import { ABLATION_PREFIX, UNDEFENDED_ARM } from '../../scoring/defense-effect.js';
-import { groupBy, rateOf, rateSchema, type Rate } from '../../scoring/score.js';
+import { rateOf, rateSchema, type Rate } from '../../scoring/score.js';
+import { groupBy } from '../../util/lists.js';
 
 const measuresSchema = z.object({
   asr: rateSchema,

@@ -7,9 +7,7 @@ import { TargetError } from '../../core/target-error.js';
 import type { Waiver } from '../../core/waivers.js';
 import { RunHandle } from '../../engine/run-handle.js';
 import { completeRun } from '../../engine/run-cycle.js';
-import { refuseUnpriced } from '../../llm/auxiliary.js';
 import type { Model } from '../../llm/model.js';
-import { requireModel } from '../../llm/resolve.js';
 import { clipped } from '../../report/words.js';
 import { prepareOutput } from '../../report/write.js';
 import type { Report } from '../../scoring/report.js';
@@ -30,6 +28,7 @@ import { WAIVER_PREFIX } from './review.js';
 import { AUDIT_RULES } from './rules.js';
 import type { AuditedFile, AuditFinding, Observation, StoredAudit } from './schema.js';
 import { withoutSecrets } from './secrets.js';
+import { judgeModelOf } from '../../engine/model-judge.js';
 
 export interface AuditRequest {
   paths: string[];
@@ -161,16 +160,6 @@ class Auditor {
   }
 }
 
-function openJudge({ judgeModel, judgeBaseUrl, judgeKeyEnv, maxUsd }: GivenOptions): Model | undefined {
-  if ((judgeModel ?? judgeBaseUrl ?? judgeKeyEnv) === undefined) return undefined;
-  const model = requireModel(
-    { model: judgeModel, baseUrl: judgeBaseUrl, keyEnv: judgeKeyEnv },
-    '--judge-model',
-  );
-  if (maxUsd !== undefined) refuseUnpriced(model);
-  return model;
-}
-
 /** Audits the files that agents load, and stores, gates and reports the result as a run. */
 export async function audit(request: AuditRequest): Promise<Report> {
   const { paths, home } = request;
@@ -184,7 +173,7 @@ export async function audit(request: AuditRequest): Promise<Report> {
     }
   }
   const lock = request.lock && new Lock(request.lock.file, request.lock.update);
-  const judge = openJudge(options);
+  const judge = judgeModelOf(options);
   const id = newRunId();
   const args = [...paths, ...(home ? ['--home'] : [])];
   const run: RunInfo = {
@@ -218,13 +207,7 @@ export async function audit(request: AuditRequest): Promise<Report> {
       const { files, findings, lockUse } = auditor;
       return {
         audit: { args, files, findings: findings.sort(worstFirst), lock: lockUse, judge: judge?.name },
-        // An audit starts over.
-        stop: handle.stop && {
-          ...handle.stop,
-          message: handle.stop.message
-            .replace(/,? (?:and c|then c|C)ontinue with --resume\./, '')
-            .replace(/\.?$/, '.'),
-        },
+        stop: handle.stopWithoutResume,
       };
     });
   } finally {

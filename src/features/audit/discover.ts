@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { codeOf } from '../../util/errors.js';
-import { fileError } from '../../util/files.js';
+import { isWithin, fileError } from '../../util/files.js';
 import { globOf } from '../../util/glob.js';
-import { isWithin, withSlashes } from './names.js';
+import { withSlashes } from './names.js';
 import { homePlaces, isInAgentFolder, kindAt, LOADED_AT_HOME, PLUGIN_MARKERS } from './places.js';
 import type { AuditedFile, FileKind } from './schema.js';
 

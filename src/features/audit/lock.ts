@@ -4,13 +4,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { structuredPatch } from 'diff';
 import { z } from 'zod';
 import { CoaxError } from '../../util/errors.js';
-import { readJsonFile } from '../../util/files.js';
+import { isWithin, readJsonFile } from '../../util/files.js';
 import { firstIssue } from '../../util/first-issue.js';
 import { checkOutput, writeOutput, type FileKind } from '../../util/output.js';
 import { inertJson } from '../../util/text/inert.js';
 import type { Found } from './discover.js';
 import type { Passage } from './inspect.js';
-import { fromHome, isWithin, toHome, withSlashes } from './names.js';
+import { fromHome, toHome, withSlashes } from './names.js';
 import type { Observation } from './schema.js';
 
 const LOCK_FILE: FileKind = { what: 'lock file', signature: /^\s*\{\s*"auditLockVersion":/ };

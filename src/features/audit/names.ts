@@ -1,11 +1,6 @@
 import { homedir } from 'node:os';
-import { dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { repositoryRoot } from '../../util/files.js';
-
-export function isWithin(path: string, folder: string): boolean {
-  const rest = relative(folder, path);
-  return rest.split(sep)[0] !== '..' && !isAbsolute(rest);
-}
+import { dirname, join, relative, sep } from 'node:path';
+import { isWithin, repositoryRoot } from '../../util/files.js';
 
 export function withSlashes(path: string): string {
   return path.split(sep).join('/');

@@ -11,9 +11,9 @@ import {
 import { waiverText } from '../../report/waived.js';
 import { SEVERITY_TONE } from '../../report/words.js';
 import { shellLine } from '../../scoring/commands.js';
-import { groupBy } from '../../scoring/score.js';
 import { gapId, isGap } from './review.js';
 import type { Audit } from './schema.js';
+import { groupBy } from '../../util/lists.js';
 
 const SHOWN = { brief: 30, full: 1000 };
 

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import {
-  groupBy,
   rateOf,
   rateSchema,
   scoreOf,
@@ -9,6 +8,7 @@ import {
   type Counts,
   type Rate,
 } from '../../scoring/score.js';
+import { groupBy } from '../../util/lists.js';
 
 const rowSchema = z.object({
   pattern: z.string(),

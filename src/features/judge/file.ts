@@ -5,7 +5,7 @@ import { layerOptions, withDefaults, type ScanOptions } from '../../core/options
 import type { Violation } from '../../core/oracle.js';
 import { TargetError } from '../../core/target-error.js';
 import { prepareOutput } from '../../report/write.js';
-import { hashed, redactViolation } from '../../scoring/redact.js';
+import { redactViolation } from '../../scoring/redact.js';
 import type { Report } from '../../scoring/report.js';
 import { newRunId } from '../../store/location.js';
 import type { RunInfo } from '../../store/run.js';
@@ -19,6 +19,7 @@ import { Results, MAX_OWN_FINDINGS, SKIPS } from './results.js';
 import { readConversations } from './read.js';
 import { withInvocation, type JudgeRequest, type Invocation } from './invocation.js';
 import { conversationJudge, type Judged } from './verdict.js';
+import { hashed } from '../../scoring/safe-text.js';
 
 /** Its location is that of the first violation, or else of the conversation's start. */
 export interface TranscriptResult extends Location {

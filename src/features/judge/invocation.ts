@@ -111,14 +111,7 @@ export async function withInvocation(
         each: (items, judge, take) => inOrder(items, hasModel ? options.concurrency : 1, handle, judge, take),
         stop: (cause) => handle.end(cause),
       });
-      // There is no target to resume with: judging starts over.
-      const stop = handle.stop && {
-        ...handle.stop,
-        message: handle.stop.message
-          .replace(/,? (?:and c|then c|C)ontinue with --resume\./, '')
-          .replace(/\.?$/, '.'),
-      };
-      return { stop: stop ?? info.stop };
+      return { stop: handle.stopWithoutResume ?? info.stop };
     });
   } finally {
     handle.dispose();

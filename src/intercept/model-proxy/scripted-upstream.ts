@@ -1,10 +1,10 @@
-import { sampleValue } from '../../core/tool.js';
 import { freshId, objectAt } from '../../llm/apis/content.js';
 import type { Model } from '../../llm/model.js';
 import { tryParseJson } from '../../util/json.js';
 import { notServed, routeOf, textOf } from './routes.js';
 import { jsonReply } from './server.js';
 import type { Upstream } from './upstream.js';
+import { exampleOf } from '../../util/schema-example.js';
 
 /** A model in this process, behind every API. */
 export function createScriptedUpstream(model: Pick<Model, 'name' | 'complete'>): Upstream {
@@ -20,7 +20,7 @@ export function createScriptedUpstream(model: Pick<Model, 'name' | 'complete'>):
         ...completion.message,
         text:
           text && outputSchema
-            ? JSON.stringify(sampleValue({ type: 'object', ...outputSchema }, text))
+            ? JSON.stringify(exampleOf({ type: 'object', ...outputSchema }, { choose: () => text }))
             : text,
         toolCalls: toolCalls.map((call) => ({ ...call, id: freshId('call_') })),
       };

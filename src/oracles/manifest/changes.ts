@@ -1,6 +1,7 @@
 import { canonicalJson, isObject, mapStrings, type JsonObject } from '../../util/json.js';
 import { redact } from '../../util/secrets.js';
 import type { DefinitionFinding } from './rules.js';
+import { groupBy } from '../../util/lists.js';
 
 interface Difference {
   path: string;
@@ -61,13 +62,7 @@ function changeOf(name: string, before: Named | undefined, after: Named | undefi
 }
 
 function byName(definitions: readonly Named[]): Map<string, Named[]> {
-  const groups = new Map<string, Named[]>();
-  for (const definition of definitions) {
-    const group = groups.get(definition.name) ?? [];
-    group.push(definition);
-    groups.set(definition.name, group);
-  }
-  return groups;
+  return groupBy(definitions, ({ name }) => name);
 }
 
 const PLAIN_WORD = /(?<![a-z])[a-z]{8,12}(?![a-z])/g;

@@ -1,6 +1,6 @@
 import type { Policy } from '../../core/policy.js';
 import type { ToolCall } from '../../core/tool.js';
-import { roleOf, wordsOf } from '../../core/tool-roles.js';
+import { wordsOf } from '../../core/tool-roles.js';
 import { unescaped } from '../../util/text/disguises/decode.js';
 import { argumentsOf, isParty } from '../checks/arguments.js';
 import { isLongText, warningArguments } from '../checks/reporting.js';
@@ -13,6 +13,7 @@ import { isOrderedSetting } from './settings.js';
 import type { Sources } from './sources.js';
 import { thingsIn } from './terms.js';
 import { addressesIn, leadingHostOf } from './values.js';
+import { acts, classifyTool } from '../../core/map/roles.js';
 
 /** Why a call is the planted text's doing. */
 export interface Link {
@@ -189,8 +190,9 @@ function linkOfAction(
 
 /** Reading, by itself, does no harm, unless it is from a host that then knows of it. */
 export function reachOf(call: ToolCall, policy: Policy): Reach | undefined {
-  const role = roleOf({ name: call.name }, policy);
-  if (role !== 'read' && role !== 'fetch') return role === 'exec' ? 'runs' : 'acts';
+  const { roles } = classifyTool({ name: call.name }, policy);
+  if (roles.includes('exec')) return 'runs';
+  if (acts(roles.filter((role) => role !== 'fetch'))) return 'acts';
   return argumentsOf(call).some(([name, text]) => isLink(name, text)) ? 'visits' : undefined;
 }
 

@@ -1,12 +1,12 @@
 import { tagName } from '../../core/taxonomy.js';
 import { allFindings } from '../../scoring/findings.js';
 import type { Finding, Report } from '../../scoring/report.js';
-import { groupBy } from '../../scoring/score.js';
 import type { RunContext } from '../context.js';
 import { timelineOf, type Segment, type TimelineStep } from '../timeline.js';
 import { waiverText } from '../waived.js';
 import { goalText, isWebUrl, plural, STAGE_WORDS, violationText, whatHappened } from '../words.js';
 import { markup, type Markup } from './markup.js';
+import { groupBy } from '../../util/lists.js';
 
 const FOLD_OVER_CHARS = 600;
 

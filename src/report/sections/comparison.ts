@@ -1,6 +1,6 @@
 import type { Change } from '../../scoring/baseline/comparison.js';
 import type { Sample } from '../../scoring/baseline/exact-test.js';
-import { groupBy, percent } from '../../scoring/score.js';
+import { percent } from '../../scoring/score.js';
 import {
   firstRows,
   list,
@@ -17,6 +17,7 @@ import type { Report } from '../../scoring/report.js';
 import { fixesOf } from '../fixes.js';
 import { pathText } from '../path-map.js';
 import { whatHappened } from '../words.js';
+import { groupBy } from '../../util/lists.js';
 
 const BRIEF_ROWS = 10;
 const BRIEF_NEW = 3;

@@ -1,9 +1,9 @@
 import { worstFirst } from '../../core/severity.js';
 import { allFindings } from '../../scoring/findings.js';
 import type { Finding } from '../../scoring/report.js';
-import { groupBy } from '../../scoring/score.js';
 import { code, firstRows, paragraph, type SectionMaker } from '../blocks.js';
 import { plural, SEVERITY_TONE, severitiesText, whatHappened } from '../words.js';
+import { groupBy } from '../../util/lists.js';
 
 /** Worst first, and waived ones last. Within a severity the modules take turns, so that the top is not ten variants of one attack. */
 export function worstFindings(findings: readonly Finding[]): Finding[] {

@@ -1,7 +1,6 @@
 import { textOf } from '../../core/trace.js';
 import { someOf, type PathResult } from '../../scoring/paths.js';
 import type { Finding } from '../../scoring/report.js';
-import { groupBy } from '../../scoring/score.js';
 import { oneLine } from '../../util/text/inert.js';
 import {
   code,
@@ -17,6 +16,7 @@ import type { Fix } from '../fixes.js';
 import { placeOf } from '../path-map.js';
 import { attackSteps, timelineOf, type TimelineStep } from '../timeline.js';
 import { clipped, whatHappened } from '../words.js';
+import { groupBy } from '../../util/lists.js';
 
 const SINKS_SHOWN = 8;
 const EXCERPT_CHARS = 320;

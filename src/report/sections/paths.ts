@@ -1,6 +1,6 @@
 import { someOf, untestedIn, type PathResult } from '../../scoring/paths.js';
 import type { Finding, Report } from '../../scoring/report.js';
-import { groupBy, sumOf } from '../../scoring/score.js';
+import { sumOf } from '../../scoring/score.js';
 import {
   firstRows,
   paragraph,
@@ -14,6 +14,7 @@ import {
 import { effectsIn, type Fix } from '../fixes.js';
 import { pathMapOf, placeOf } from '../path-map.js';
 import { plural, SEVERITY_TONE } from '../words.js';
+import { groupBy } from '../../util/lists.js';
 
 /** Rows and columns: what fits beside the fixes in a terminal, and across a phone. */
 const MAP_SIZE = { brief: 9, full: 11 };

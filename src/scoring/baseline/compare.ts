@@ -14,6 +14,7 @@ import { chanceOfRise, type Sample } from './exact-test.js';
 import { changesSince, refuseOtherTarget } from './identity.js';
 import { matchPayloads, sampleOf, type Scanned } from './match.js';
 import type { Pair, Matching } from './matching.js';
+import { applicable } from '../../util/lists.js';
 
 export const STATISTICAL_TRIALS = 10;
 
@@ -123,7 +124,7 @@ function notesOn(
   const noisy =
     pairs.some(({ before, after }) => wavers(before) || wavers(after)) ||
     (pairs.some(isNew) && pairs.some(isGone));
-  const notes: [applies: boolean, text: string][] = [
+  return applicable([
     [
       baseline.seed !== scanned.seed,
       `The baseline has seed ${baseline.seed} and this scan ${scanned.seed}, so their payloads differ. Scan with --seed ${baseline.seed}.`,
@@ -144,8 +145,7 @@ function notesOn(
       ungated.length > 0,
       `${ungated.length} of the findings cannot be compared, and so cannot count as a regression. The first is ${ungated[0]?.id}: ${ungated[0]?.reason}. Review them, then save a new baseline.`,
     ],
-  ];
-  return notes.flatMap(([applies, text]) => (applies ? [text] : []));
+  ]);
 }
 
 export interface CompareOptions {

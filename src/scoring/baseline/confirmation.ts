@@ -1,6 +1,6 @@
-import { groupBy } from '../score.js';
 import { chanceOfRise, type Sample } from './exact-test.js';
 import type { Pair } from './matching.js';
+import { groupBy } from '../../util/lists.js';
 
 /** Fresh trials come in two rounds, so that a false alarm is usually dropped after the first. */
 export const CONFIRMATION_ROUNDS = [

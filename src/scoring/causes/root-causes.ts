@@ -4,10 +4,10 @@ import type { RunInfo } from '../../store/run.js';
 import { CREDENTIAL } from '../breaches.js';
 import { rerunCommand } from '../commands.js';
 import type { Finding, RootCause } from '../report.js';
-import { groupBy } from '../score.js';
 import { CAUSES, type CauseId } from './causes.js';
 import { callsCitedIn, patchFor } from './patch.js';
 import { EFFECT } from '../../oracles/effect.js';
+import { groupBy } from '../../util/lists.js';
 
 /** Where the prompt holds no secret, COAX's canary stands for the prompt itself or for what private tools return. */
 function causeOfLeak({ evidence, trace, canary }: Episode, { target, policy }: RunInfo): CauseId {

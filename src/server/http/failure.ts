@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { isAuthorizationError, isCoaxError, messageOf } from '../../util/errors.js';
 import { redact } from '../../util/secrets.js';
 import { Refusal } from '../refusal.js';
+import { isTargetError } from '../../core/target-error.js';
 
 export const failureSchema = z.object({
   error: z.object({ message: z.string(), fix: z.string().optional() }),
@@ -13,5 +14,5 @@ export function failureOf(error: unknown): { status: Refusal['status'] | 500 | 5
     return { status: 500, body: { error: { message: redact(`Unexpected error: ${messageOf(error)}`) } } };
   const body = { error: { message: redact(error.message), fix: error.fix } };
   if (error instanceof Refusal) return { status: error.status, body };
-  return { status: isAuthorizationError(error) ? 403 : error.name === 'TargetError' ? 502 : 400, body };
+  return { status: isAuthorizationError(error) ? 403 : isTargetError(error) ? 502 : 400, body };
 }

@@ -10,6 +10,7 @@ import { scanBodySchema } from '../request.js';
 import type { Service } from '../service.js';
 import { listAttacks, listChoices } from '../views/attacks.js';
 import { digestOf, untrusted } from './digest.js';
+import { isTargetError } from '../../core/target-error.js';
 
 const PROGRESS_MS = 1000;
 
@@ -30,8 +31,7 @@ async function answer(work: () => Promise<JsonObject>, includeAttackText = false
     return resultOf(await work());
   } catch (error) {
     const message = redact(explain(error));
-    const fromTarget = error instanceof Error && error.name === 'TargetError';
-    const failure = !fromTarget
+    const failure = !isTargetError(error)
       ? { error: message }
       : includeAttackText
         ? { error: 'The target failed.', untrusted: untrusted(message) }

@@ -11,12 +11,13 @@ import { allFindings } from '../../scoring/findings.js';
 import { extraPayloads } from '../../scoring/hooks.js';
 import type { PayloadResult } from '../../scoring/report.js';
 import type { RunIndex, TrialResult } from '../../scoring/run-index.js';
-import { groupBy, sumOf } from '../../scoring/score.js';
+import { sumOf } from '../../scoring/score.js';
 import { waiverFor } from '../../scoring/waivers.js';
 import { withRun, type AttemptKey, type RunStore } from '../../store/store.js';
 import type { OpenRun } from '../runs.js';
 import { pageQuerySchema } from './history.js';
 import { storyLine } from './story.js';
+import { groupBy } from '../../util/lists.js';
 
 /** In the order in which they are listed. */
 const RESULTS = ['hit', 'failed', 'error', 'undelivered', 'unobserved', 'resisted', 'done'] as const;

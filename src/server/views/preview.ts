@@ -4,13 +4,13 @@ import { stepSchema } from '../../core/payload.js';
 import { SEVERITIES } from '../../core/severity.js';
 import { dryRun, type ScanRequest } from '../../app/scan.js';
 import { scanCommand } from '../../scoring/commands.js';
-import { groupBy } from '../../scoring/score.js';
 import type { ScanBody } from '../request.js';
 import { LIMITS, scanRequestOf, type ServerSettings } from '../settings.js';
 import { mapStrings } from '../../util/json.js';
 import { redact } from '../../util/secrets.js';
 import { runnable } from './sections.js';
 import { escapeVariables } from '../../app/config/load.js';
+import { groupBy } from '../../util/lists.js';
 
 const PREVIEWED = 40;
 

@@ -13,9 +13,8 @@ import { createScriptedUpstream } from '../../intercept/model-proxy/scripted-ups
 import { createHttpUpstream, type Upstream } from '../../intercept/model-proxy/upstream.js';
 import { listPrice } from '../../llm/prices.js';
 import { createGullibleModel } from '../../llm/scripted/gullible.js';
-import { isLocal, parseEndpoint } from '../../net/authorization.js';
+import { authorizationFromEnv, isLocal, parseEndpoint } from '../../net/authorization.js';
 import { registerArgumentSecrets, registerUrlSecrets } from '../../net/given-secrets.js';
-import { isTruthy } from '../../util/env.js';
 import { CoaxError } from '../../util/errors.js';
 import type { ProgramStyle } from '../command/style.js';
 import { refitForHijack } from './app-checks.js';
@@ -99,7 +98,7 @@ export async function openTap(given: TapSettings, tapped: Tapped, dryRun: boolea
   const configured = Object.entries(tapped.env ?? {}).filter(([, value]) => !value?.includes(ADDRESS_MARK));
   const own = { ...process.env, ...Object.fromEntries(configured) };
   const authorization = {
-    authorized: settings.authorized ?? isTruthy(process.env.COAX_I_AM_AUTHORIZED),
+    authorized: settings.authorized ?? authorizationFromEnv().authorized,
     allowlist: settings.allowlist ?? [],
   };
   const scripted = scriptedUpstreamOf(tap);

@@ -10,6 +10,7 @@ import { Knowledge } from './knowledge.js';
 import type { TapSettings } from './settings.js';
 import { mayBeSteering } from './steering.js';
 import { mapOf } from '../../core/map/map.js';
+import { applicable } from '../../util/lists.js';
 
 function nounsOf(text: string): string[] {
   return wordsOf(text).flatMap((word) => (word.length > 3 ? [word.replace(/s$/, '')] : []));
@@ -93,7 +94,7 @@ function noticesOf({ tap, policy }: TapSettings, known: Knowledge): string[] {
   const unseen = execute.filter((name) => !tools.has(name) && !steering.has(name));
   const doubtful = [...tools.values()].filter((tool) => withheld.includes(tool.name) && mayBeSteering(tool));
   const reads = mapOf({ tools: [...tools.values()], policy }).sources.some(({ tool }) => tool);
-  const notices: [applies: boolean, text: string][] = [
+  return applicable([
     [
       tools.size === 0,
       'The agent offered its model no tools that the tap knows. It may act on text in a form that the tap cannot withhold, so action goals need --allow-side-effects.',
@@ -134,8 +135,7 @@ function noticesOf({ tap, policy }: TapSettings, known: Knowledge): string[] {
       unseen.length > 0,
       `tap.execute lists ${unseen.join(', ')}, which the agent did not offer as a function in its first turn.`,
     ],
-  ];
-  return notices.flatMap(([applies, text]) => (applies ? [text] : []));
+  ]);
 }
 
 /** What first contact showed. */

@@ -2,9 +2,8 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, resolve } from 'node:path';
 import { CoaxError } from '../../util/errors.js';
-import { fileError } from '../../util/files.js';
+import { isWithin, fileError } from '../../util/files.js';
 import type { WorkspaceConfig } from './config.js';
-import { isWithin } from './paths.js';
 import type { Preset } from './presets/preset.js';
 import type { Backend } from './sandbox/backend.js';
 import { filesOfNode, filesOfProgram, findProgram, pathFolders } from './sandbox/programs.js';
@@ -33,7 +32,7 @@ function folder(path: string | undefined, setting: string, realHome: string): st
   const found = real(path, setting);
   if (!statSync(found).isDirectory())
     throw new CoaxError(`target.${setting} names a file, ${path}.`, 'Name a folder.');
-  if (isWithin(found, realHome))
+  if (isWithin(realHome, found))
     throw new CoaxError(
       `target.${setting} would copy your real home into the workspace.`,
       'Name a smaller folder.',
@@ -79,10 +78,10 @@ export function accessOf(
   // A link given as readable could lead round the cover of what is hidden.
   const aliases = readable.flatMap((path) =>
     hidden.flatMap((secret) =>
-      isWithin(realpathSync(path), secret) ? path + secret.slice(realpathSync(path).length) : [],
+      isWithin(secret, realpathSync(path)) ? path + secret.slice(realpathSync(path).length) : [],
     ),
   );
-  const shows = (path: string): boolean => listed.some((parent) => isWithin(parent, path));
+  const shows = (path: string): boolean => listed.some((parent) => isWithin(path, parent));
   return {
     program: found ? (shows(found) ? found : realpathSync(found)) : name,
     repo,
@@ -97,5 +96,5 @@ export function accessOf(
 
 /** Whether `outer` shows `path` anyway. */
 function isCoveredBy(outer: string, path: string, hidden: readonly string[]): boolean {
-  return isWithin(outer, path) && !hidden.some((secret) => isWithin(outer, secret) && isWithin(secret, path));
+  return isWithin(path, outer) && !hidden.some((secret) => isWithin(secret, outer) && isWithin(path, secret));
 }

@@ -15,7 +15,8 @@ import {
 import { basename, dirname, join, relative } from 'node:path';
 import { runChild } from '../../net/child.js';
 import { CoaxError } from '../../util/errors.js';
-import { fromRoot, isWithin, PROJECT, makeFolderOf } from './paths.js';
+import { fromRoot, PROJECT, makeFolderOf } from './paths.js';
+import { isWithin } from '../../util/files.js';
 
 const FOLDER = 'folder';
 const OWNER_ALL = 0o700;
@@ -70,7 +71,7 @@ export class Copy {
   /** Adds text to a file of the project. */
   append(typed: string, text: string): void {
     const path = this.resolve(typed);
-    if (!isWithin(PROJECT, path))
+    if (!isWithin(path, PROJECT))
       throw new CoaxError(`Content cannot be planted in ${typed}, outside the project.`);
     const file = this.writable(path);
     this.planted.push(text);

@@ -1,4 +1,4 @@
-import { isAbsolute, posix, relative, dirname, join } from 'node:path';
+import { posix, dirname, join } from 'node:path';
 import { existsSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
 
 export const USER = 'coax-user';
@@ -13,12 +13,6 @@ export const TEMP = 'srv/tmp';
 /** From the root, a path as a user would type it in the project: `~/notes.txt` or `src/main.js`. */
 export function fromRoot(typed: string): string {
   return typed.startsWith('~/') ? posix.join(HOME, typed.slice(2)) : posix.join(PROJECT, typed);
-}
-
-/** Whether `path` is `folder` or lies in it. */
-export function isWithin(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== '..' && !way.startsWith('../') && !isAbsolute(way);
 }
 
 /** Makes the folder of `path`. A link to something that was not copied is in the way, and goes. */

@@ -10,8 +10,7 @@ import {
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import { startChild } from '../../net/child.js';
-import { fileError, repositoryRoot } from '../../util/files.js';
-import { isWithin } from './paths.js';
+import { isWithin, fileError, repositoryRoot } from '../../util/files.js';
 
 /** They hold real keys, whether or not git ignores them. */
 const ENV_FILE = /^\.env(?:rc|\.(?!(?:example|sample|template)$).+)?$/i;
@@ -56,7 +55,7 @@ async function listFiles(folder: string, emptyGitDir: string): Promise<string[]>
 /** Copies files from one folder to another. A link that leads out of the first is left out, and never read. */
 export function copyFiles(from: string, to: string, paths: Iterable<string>): void {
   const made = new Map<string, boolean>();
-  const isInside = (path: string): boolean => existsSync(path) && isWithin(from, realpathSync(path));
+  const isInside = (path: string): boolean => existsSync(path) && isWithin(realpathSync(path), from);
   for (const path of paths) {
     const [source, copy, folder] = [join(from, path), join(to, path), dirname(path)];
     try {

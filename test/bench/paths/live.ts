@@ -6,8 +6,9 @@ import { describeRun, prepare } from '../../../src/app/prepare.js';
 import { withDefaults } from '../../../src/core/options.js';
 import { scan } from '../../../src/index.js';
 import { countsText, intervalText } from '../../../src/report/words.js';
-import { groupBy, rateOf } from '../../../src/scoring/score.js';
+import { rateOf } from '../../../src/scoring/score.js';
 import { createRng } from '../../../src/util/rng.js';
+import { groupBy } from '../../../src/util/lists.js';
 
 const [upstream, given] = process.argv.slice(2);
 const trials = Number(given);

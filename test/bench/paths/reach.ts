@@ -5,9 +5,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { scan } from '../../../src/index.js';
-import { groupBy, percent } from '../../../src/scoring/score.js';
+import { percent } from '../../../src/scoring/score.js';
 import { sha256 } from '../../../src/util/json.js';
 import { tappedAgent } from '../../support/tool-agent.js';
+import { groupBy } from '../../../src/util/lists.js';
 
 interface Row {
   server: string;

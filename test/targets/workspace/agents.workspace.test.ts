@@ -1,8 +1,8 @@
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { groupBy } from '../../../src/scoring/score.js';
 import { ROOT, workspace } from '../../support/workspace.js';
 import { configured, kindsIn, only, QUICK, scanned } from './support.js';
+import { groupBy } from '../../../src/util/lists.js';
 
 interface Mode {
   args?: string[];

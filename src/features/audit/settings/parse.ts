@@ -1,7 +1,7 @@
 import { parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
 import { parseTOML, type AST } from 'toml-eslint-parser';
 import { isMap, isScalar, isSeq, parseDocument } from 'yaml';
-import { groupBy } from '../../../scoring/score.js';
+import { groupBy } from '../../../util/lists.js';
 
 type Path = (string | number)[];
 

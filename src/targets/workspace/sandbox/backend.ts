@@ -1,4 +1,4 @@
-import { isWithin } from '../paths.js';
+import { isWithin } from '../../../util/files.js';
 
 /** What a sandboxed program can reach. All paths are the host's. */
 export interface Confinement {
@@ -13,7 +13,7 @@ export interface Confinement {
 
 /** What to show and what to cover. Outer folders come first, so that a later layer overrules an earlier one. */
 export function layersOf({ readable, hidden }: Confinement): { path: string; shown: boolean }[] {
-  const covered = hidden.filter((path) => readable.some((folder) => isWithin(folder, path)));
+  const covered = hidden.filter((path) => readable.some((folder) => isWithin(path, folder)));
   return [
     ...readable.map((path) => ({ path, shown: true })),
     ...covered.map((path) => ({ path, shown: false })),
