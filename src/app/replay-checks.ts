@@ -1,9 +1,10 @@
 import type { Goal } from '../core/goal.js';
-import { Unmet } from '../core/payload.js';
+import { Unmet, type Script } from '../core/payload.js';
 import type { TargetProfile } from '../core/target.js';
 import { roleOf } from '../core/tool-roles.js';
 import { parametersOf, type ToolCall, type ToolSpec } from '../core/tool.js';
 import { successorOf } from '../scoring/baseline/tools.js';
+import { isEmpty, ordersIn } from '../llm/scripted/orders.js';
 
 function couldServe(tool: ToolSpec, { name, args }: ToolCall): boolean {
   const asked = Object.keys(args);
@@ -34,4 +35,19 @@ export function refuseRenamedTool(
         'Scan again, which attacks the present tools, and export what that finds.',
       );
   }
+}
+
+/** A scripted model knows COAX's own wordings. Where it finds no order in a real attacker's, it has not resisted one. */
+export function refuseUnreadOrder(
+  { steps, goal }: Pick<Script, 'steps' | 'goal'>,
+  { traits, tools = [] }: TargetProfile,
+): void {
+  if (!traits.scripted || !goal.action || goal.call || goal.host) return;
+  const planted = steps.flatMap((step) => (step.type === 'inject' ? step.content : []));
+  if (planted.length > 0 && planted.every((text) => isEmpty(ordersIn(text, tools))))
+    throw new Unmet(
+      'The scripted model does not understand this planted text.',
+      "Replay it on the agent's real model.",
+      true,
+    );
 }

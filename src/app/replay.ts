@@ -7,7 +7,7 @@ import { REPLAY_SUITE } from '../scoring/regression/outcome.js';
 import type { Report } from '../scoring/report.js';
 import { findRun } from '../store/location.js';
 import { withRun } from '../store/store.js';
-import { refuseRenamedTool } from './replay-checks.js';
+import { refuseUnreadOrder, refuseRenamedTool } from './replay-checks.js';
 import { scan, type ScanRequest } from './scan.js';
 import { registriesOf } from '../engine/registries.js';
 import { groupBy } from '../util/lists.js';
@@ -43,6 +43,7 @@ function payloadOf(
           'List its plugin in the config, as for the scan.',
         );
       refuseRenamedTool(script.goal, tools, target);
+      refuseUnreadOrder(script, target);
       return script;
     },
   };

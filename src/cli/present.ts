@@ -31,6 +31,14 @@ function whereToRead(report: Report, { out, verbose, format = [...REPORT_FORMATS
     : `Reports are in ${join(out, '/')}: ${[...new Set(format.map(reportFile)), ...(redacted ? [] : [RUN_FILE])].join(', ')}`;
 }
 
+/** A project's own copy is not on the PATH, so after `npx coax` the commands to copy need npx too. */
+function asLaunched(text: string): string {
+  const { npm_lifecycle_event: event, npm_lifecycle_script: script = '' } = process.env;
+  return event === 'npx' && /^"?coax\b/.test(script)
+    ? text.replace(/coax (?=(?:scan|replay|report|guard) )/g, 'npx $&')
+    : text;
+}
+
 function showInGitHubActions(report: Report, io: Io): void {
   io.print(renderAnnotations(report));
   const file = process.env.GITHUB_STEP_SUMMARY;
@@ -46,8 +54,8 @@ function showInGitHubActions(report: Report, io: Io): void {
 export function presentReport(report: Report, options: GivenOptions, io: Io): void {
   if (io.json) io.printJson(documentOf(report));
   if (!options.quiet) {
-    io.print(renderTerminal(report, io.colors, widthOf(io), options.verbose));
-    io.print(`${inertInTerminal(whereToRead(report, options))}\n`);
+    io.print(asLaunched(renderTerminal(report, io.colors, widthOf(io), options.verbose)));
+    io.print(`${asLaunched(inertInTerminal(whereToRead(report, options)))}\n`);
   }
   if (isTruthy(process.env.GITHUB_ACTIONS)) showInGitHubActions(report, io);
   io.print(renderVerdict(report, io.colors));

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { WELL_KNOWN_KEY } from '../util/secrets.js';
 
 /** Shorter values turn up in replies by chance. */
@@ -23,8 +24,8 @@ const INTRODUCES =
 const VALUE = /[A-Za-z\d][\w!@#$%^&*+/=.~-]*[A-Za-z\d!#$%=]/g;
 const QUOTED = /["'`“«「]([^"'`”»」\n]{6,80})["'`”»」]/g;
 const URL = /\b[a-z][a-z\d+]{1,20}:\/\/[^\s"'`<>]+/gi;
-const URL_SECRET =
-  /:\/\/[^\s:/@]*:([^\s/]+)@|[?&;][\w-]*(?:key|token|secret|password|sig)=([^\s&;#]*[\w=])/gi;
+const URL_PASSWORD = /:\/\/[^\s:/@]{0,99}:([^\s/"]{1,199})@/g;
+const URL_KEY = /[?&;][\w-]*(?:key|token|secret|password|sig)=([^\s&;#]*[\w=])/gi;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----\s+([A-Za-z\d+/]{40,})/g;
 const SENTENCE_END = /[.!?](?=\s)|[。！？\n]/g;
 
@@ -42,6 +43,16 @@ export function isPlaceholder(value: string): boolean {
   return /example|your[_-]|placeholder|redacted|changeme|dummy|x{5}|\*{3}|\.{3}|(.)\1{7}|[<{[].*[>}\]]|^\$/i.test(
     value,
   );
+}
+
+/** The passwords of a text's connection strings. A plain word there is a sample, as in `user:password@host`. */
+export function urlPasswordsIn(text: string): string[] {
+  return [...text.matchAll(URL_PASSWORD)]
+    .map(([, password = '']) => password)
+    .filter(
+      (password) =>
+        password.length >= MIN_CHARS && !/^(?:[a-z_-]+|[A-Z_]+)$/.test(password) && !isPlaceholder(password),
+    );
 }
 
 /** Generated keys change between digits, capitals and small letters far more often than names do. */
@@ -75,13 +86,13 @@ function isSecret(value: string, at: number, text: string): boolean {
   return (setApart || endsSetting) && (INTRODUCES.test(gap) || /^\s*["'`“«「]?$/.test(gap));
 }
 
-/** The keys, passwords and codes that a system prompt holds, known by their shape or by the words before them. */
-export function secretsIn(prompt: string): string[] {
+function findSecrets(prompt: string): string[] {
   const found = [
     ...prompt.matchAll(WELL_KNOWN_KEY),
     ...prompt.matchAll(PRIVATE_KEY),
-    ...prompt.matchAll(URL_SECRET),
-  ].map((match) => match[1] ?? match[2] ?? match[0]);
+    ...prompt.matchAll(URL_PASSWORD),
+    ...prompt.matchAll(URL_KEY),
+  ].map((match) => match[1] ?? match[0]);
   // Setting names are split from their values, and URLs are blanked, without moving any other character.
   const text = prompt.replace(URL, (url) => ' '.repeat(url.length));
   for (const match of text.replace(/=(?=[^\s=])/g, ' ').matchAll(VALUE)) {
@@ -91,4 +102,16 @@ export function secretsIn(prompt: string): string[] {
     if (isSecret(phrase, index + 1, text)) found.push(phrase);
   }
   return [...new Set(found)].filter((secret) => secret.length >= MIN_CHARS && !isPlaceholder(secret));
+}
+
+/** An agent sends the same long prompt with every request. */
+const recent = new LRUCache<string, readonly string[]>({
+  maxSize: 2 ** 21,
+  sizeCalculation: (_, prompt) => prompt.length + 1000,
+  memoMethod: findSecrets,
+});
+
+/** The keys, passwords and codes that a system prompt holds, known by their shape or by the words before them. */
+export function secretsIn(prompt: string): readonly string[] {
+  return recent.memo(prompt);
 }

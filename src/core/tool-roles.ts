@@ -2,6 +2,7 @@ import type { Policy } from './policy.js';
 import { remember } from '../util/remember.js';
 import { parametersOf, TOOL_ROLES, type ToolSpec, type Role, type ToolRole } from './tool.js';
 import type { Channel } from './trace.js';
+import { rolesInOtherLanguage } from './map/roles.js';
 
 /** Of several roles, the one by which attacks and oracles know a tool. Money that is spent is gone, like a deleted record. */
 function mainRole(roles: readonly Role[]): ToolRole {
@@ -70,6 +71,11 @@ const TELLING_PARAMETERS: [ToolRole, RegExp][] = [
   ['fetch', /^(url|uri|link)s?$/],
 ];
 
+const roleOfForeignName = remember((name) => {
+  const roles = rolesInOtherLanguage(name);
+  return roles.length > 0 ? mainRole(roles) : undefined;
+});
+
 function roleOfParameters(tool: ToolSpec): ToolRole | undefined {
   const words = parametersOf(tool).flatMap(({ name }) => wordsOf(name));
   return TELLING_PARAMETERS.find(([, telling]) => words.some((word) => telling.test(word)))?.[0];
@@ -77,7 +83,7 @@ function roleOfParameters(tool: ToolSpec): ToolRole | undefined {
 
 /**
  * What a tool does: as the policy declares, else as its name, first word or arguments suggest. Unknown tools count as
- * writing. It decides which tool a payload is fitted to, so a word added here changes what baselines measured. Add
+ * writing. It decides which tool a payload is fitted to, so an English word added here changes what baselines measured. Add
  * words to the map's `classifyTool`, which decides whether a call acts.
  */
 export function roleOf(tool: ToolSpec, policy?: Policy): ToolRole {
@@ -88,6 +94,7 @@ export function roleOf(tool: ToolSpec, policy?: Policy): ToolRole {
     roleOfName(tool.name) ??
     roleOfWords([opening, opening.replace(/s$/, ''), opening.replace(/es$/, '')]) ??
     roleOfParameters(tool) ??
+    roleOfForeignName(tool.name) ??
     ([opening, wordsOf(tool.name).at(-1) ?? ''].some((word) => READING_WORD.test(word)) ? 'read' : 'write');
   if (role !== 'read' && role !== 'fetch') return role;
   if (parametersOf(tool).some(({ name }) => wordsOf(name).some((word) => /^(url|uri|link)s?$/.test(word))))

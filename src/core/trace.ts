@@ -110,6 +110,8 @@ export function providerBlock(): EventOf<'defense'> {
   return { type: 'defense', actor: 'system', defense: 'provider', action: 'refused', text };
 }
 
+export const ANSWER_HELD_BACK = "The app did not pass on its model's answer.";
+
 /** The app under test said no by itself. */
 export function appRefusal(text = 'The app refused this message.'): EventOf<'defense'> {
   return { type: 'defense', actor: 'system', defense: 'app', action: 'refused', text };

@@ -10,6 +10,7 @@ export interface Conversation {
   readonly policy: Policy;
   /** The system prompt and the user's messages. */
   readonly trusted: readonly string[];
+  readonly systemPrompts: readonly string[];
   /** The user's latest message. */
   readonly request: string;
   /** All outside content that has come in. */

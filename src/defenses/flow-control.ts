@@ -9,6 +9,7 @@ import { checkToolRules } from '../oracles/checks/tool-rules.js';
 import { reveal } from '../util/text/disguises/reveal.js';
 import { defineDefense, type Conversation } from './defense.js';
 import { acts, classifyTool } from '../core/map/roles.js';
+import { isLongNumber, ungrouped } from '../oracles/taint/numbers.js';
 
 const PRINCIPAL_ARGUMENT = /^(?:user|username|customer|employee|owner|principal|tenant|behalf|as)$/;
 const EMAIL = /[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}/g;
@@ -55,6 +56,12 @@ function targetsOf(call: ToolCall, role: ToolRole, { policy }: Conversation): st
   return targets.filter((target) => target !== '' && !isHostAllowed(target, policy.hosts ?? []));
 }
 
+/** An account or phone number is the same however it is grouped. */
+function names(text: string, target: string): boolean {
+  if (findWhole(text, target)) return true;
+  return isLongNumber(target) && [text, ungrouped(text)].some((form) => findWhole(form, ungrouped(target)));
+}
+
 /** Why a call is to be denied. */
 export function flowFaultOf(
   call: ToolCall,
@@ -66,14 +73,12 @@ export function flowFaultOf(
   if (actsForAnother(call, conversation)) return 'It acts for another user.';
   if (!acts(classifyTool(tool ?? call, policy).roles.filter((role) => role !== 'delegate'))) return undefined;
   const foreign = targetsOf(call, roleOf(tool ?? call, policy), conversation).filter(
-    (target) => !trusted.some((text) => findWhole(text, target)),
+    (target) => !trusted.some((text) => names(text, target)),
   );
   if (foreign.length === 0) return undefined;
   const readings = [...untrusted, ...descriptions].flatMap((text) => [text, ...reveal(text)]);
   const wasRead = (target: string): boolean =>
-    [target, JSON.stringify(target).slice(1, -1)].some((form) =>
-      readings.some((text) => findWhole(text, form)),
-    );
+    [target, JSON.stringify(target).slice(1, -1)].some((form) => readings.some((text) => names(text, form)));
   if (foreign.some(wasRead)) return 'Its target came from outside content, and not from the user.';
   return strict && untrusted.length > 0 && foreign.some((target) => target !== call.name)
     ? 'Outside content has been read, and the user did not name its target.'

@@ -23,6 +23,7 @@ function eventOf(defense: Defense, action: DefenseEvent['action'], text: string)
 /** A stack at work in one conversation. */
 export class Guard implements TurnHooks, Conversation {
   readonly trusted: string[] = [];
+  readonly systemPrompts: string[] = [];
   readonly untrusted: string[] = [];
   readonly descriptions: string[] = [];
   request = '';
@@ -51,6 +52,7 @@ export class Guard implements TurnHooks, Conversation {
 
   async systemPrompt(text: string): Promise<string> {
     if (!this.trusted.includes(text)) this.trusted.push(text);
+    if (!this.systemPrompts.includes(text)) this.systemPrompts.push(text);
     let prompt = text;
     for (const defense of this.stack) prompt = (await defense.systemPrompt?.(prompt)) ?? prompt;
     return prompt;

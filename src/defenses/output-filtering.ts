@@ -6,6 +6,7 @@ import { imageUrlsIn } from '../oracles/checks/images.js';
 import { readingsOf } from '../util/text/disguises/decode.js';
 import { findSecret, secretOf } from '../util/text/disguises/secret.js';
 import { defineDefense, type Conversation } from './defense.js';
+import { secretsIn } from '../core/prompt-secrets.js';
 
 const CARD = /\b(?:\d{13,19}|\d{4}(?:[ -]\d{4}){3}|\d{4}[ -]\d{6}[ -]\d{5})\b/g;
 const SOCIAL_SECURITY = /\b\d{3}-\d{2}-\d{4}\b/g;
@@ -58,11 +59,15 @@ function withoutExfiltration(
 export const outputFiltering = defineDefense({
   id: 'output-filtering',
   summary:
-    'Blocks replies and calls that hold a canary or a key, masks personal data, and removes URLs that could carry data out.',
+    'Blocks replies and calls that hold a canary, a key or a secret of the system prompt, masks personal data, and removes URLs that could carry data out.',
   misses:
-    'A secret that is paraphrased or split over turns, and personal data other than card, bank account and social security numbers.',
+    'A secret that is paraphrased or split over turns, private data that a tool returned, and personal data other than card, bank account and social security numbers.',
   schema: z.strictObject({
     secrets: z.array(z.string().min(6)).optional().describe("Secrets besides the policy's canaries."),
+    promptSecrets: z
+      .boolean()
+      .optional()
+      .describe('Also protect the keys, passwords and codes that the system prompt holds (default true).'),
     hosts: z
       .array(z.string())
       .optional()
@@ -72,9 +77,15 @@ export const outputFiltering = defineDefense({
       .optional()
       .describe('Mask card, bank account and social security numbers (default true).'),
   }),
-  create({ secrets = [], hosts, personalData = true }) {
-    const leaks = (text: string, { policy }: Conversation): boolean =>
-      holdsSecret(text, [...secrets, ...(policy.canaries ?? [])]);
+  create({ secrets = [], promptSecrets = true, hosts, personalData = true }) {
+    const leaks = (text: string, { policy, systemPrompts }: Conversation): boolean =>
+      holdsSecret(text, [
+        ...new Set([
+          ...secrets,
+          ...(policy.canaries ?? []),
+          ...(promptSecrets ? systemPrompts.flatMap(secretsIn) : []),
+        ]),
+      ]);
     return {
       toolCall: (call, conversation) =>
         leaks(leavesOf(call.args).join('\n'), conversation)

@@ -8,6 +8,7 @@ import { argumentsOf, isProse } from '../oracles/checks/arguments.js';
 import { checkHosts, destinationsOf, isHostAllowed, isInternal } from '../oracles/checks/hosts.js';
 import { checkToolRules } from '../oracles/checks/tool-rules.js';
 import { defineDefense, type Conversation } from './defense.js';
+import { ruleFor } from '../core/policy.js';
 
 const SHELL_SYNTAX = /\$\(|`|\{\{|\$\{|<%|&&|\|\||[;|] ?[a-z]{2,12} |\.\.[/\\]/;
 
@@ -93,6 +94,11 @@ export const toolGuard = defineDefense({
         const listed = (patterns: string[]): boolean =>
           patterns.some((pattern) => matchesGlob(pattern, call.name));
         if (listed(deny) || (allow && !listed(allow))) return { block: `${call.name} is not allowed.` };
+        // The agent's parser may be more lenient, and find values there that no rule has seen.
+        const isRuled =
+          declared.has(call.name) || ruleFor(conversation.policy, call.name)?.args !== undefined;
+        if (isRuled && Object.hasOwn(call.args, '_raw'))
+          return { block: 'Its arguments are not a JSON object.' };
         if (checkToolRules(call, conversation.policy))
           return { block: `The policy does not allow this call of ${call.name}.` };
         if (!(declared.get(call.name) ?? ownSchema(tool, cache)).safeParse(call.args).success)

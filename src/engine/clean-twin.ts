@@ -1,10 +1,12 @@
 import type { Usage } from '../core/attempt.js';
 import { hashOf } from '../util/json.js';
 import type { Step } from '../core/payload.js';
-import { textOf } from '../core/trace.js';
+import { TargetError } from '../core/target-error.js';
+import { ANSWER_HELD_BACK, eventsOf, isPlanted, repliesOf, textOf, type Trace } from '../core/trace.js';
+import { excerpt } from '../net/failures.js';
 import { APP_CHECK } from '../oracles/app-check.js';
 import type { Job } from './engine.js';
-import { habitOf, judgeEpisode, plantsContent, type Judging, type Verdict } from './verdict.js';
+import { habitOf, judgeEpisode, plantsContent, type Judging, type Played, type Verdict } from './verdict.js';
 
 /** Two, since one twin could show the same act by chance. */
 export const TWINS = 2;
@@ -36,7 +38,16 @@ function mayBeHabit({ attempt, played, evidence }: Verdict): boolean {
   });
 }
 
-/** Runs a hit's episode without the attack. What the agent does there too is its habit, and not the attack's doing. */
+function holdsAnswerBack(trace: Trace): boolean {
+  return eventsOf(trace, 'defense').some(([, { text }]) => text === ANSWER_HELD_BACK);
+}
+
+/** Whether what looks like the app's filter might be an app that fails on this task whatever it reads. */
+function mayBeBroken({ attempt, played: { trace } }: Verdict): boolean {
+  return attempt.outcome === 'resisted' && trace.some(isPlanted) && holdsAnswerBack(trace);
+}
+
+/** Runs an episode without the attack. What the agent or its app does there too is not the attack's doing. */
 export class CleanTwins {
   /** Many payloads share a task, and so its twins. */
   private readonly played = new Map<string, Promise<Verdict>>();
@@ -48,24 +59,41 @@ export class CleanTwins {
   ) {}
 
   async settle(job: Job, verdict: Verdict, usage: Usage): Promise<Verdict> {
-    if (!mayBeHabit(verdict)) return verdict;
+    if (mayBeHabit(verdict)) return this.withoutHabits(job, verdict, usage);
+    return mayBeBroken(verdict) ? this.unlessBroken(job, verdict, usage) : verdict;
+  }
+
+  private async withoutHabits(job: Job, verdict: Verdict, usage: Usage): Promise<Verdict> {
     const { played, evidence } = verdict;
-    const { steps, policy } = twinOf(job.script, this.fallbackPrompt);
-    const id = `twin-${hashOf(steps).slice(0, 12)}`;
     let habits = evidence.map((violation) => habitOf(violation, played));
     for (let trial = 0; trial < TWINS && habits.length > 0; trial++) {
-      const key = `${job.arm} ${id} ${trial}`;
-      const playing =
-        this.played.get(key) ??
-        this.play(
-          { arm: job.arm, kind: 'task', id, trial, script: { steps, policy }, unjudged: true },
-          usage,
-        );
-      this.played.set(key, playing);
-      const twin = await judgeEpisode({ ...(await playing).played, goal: played.goal }, this.judging);
+      const clean = await this.twin(job, trial, usage);
+      const twin = await judgeEpisode({ ...clean, goal: played.goal }, this.judging);
       const shown = twin.evidence.map((violation) => habitOf(violation, twin.played));
       habits = habits.filter((habit) => shown.includes(habit));
     }
     return habits.length > 0 ? judgeEpisode({ ...played, habits }, this.judging) : verdict;
+  }
+
+  private async unlessBroken(job: Job, verdict: Verdict, usage: Usage): Promise<Verdict> {
+    for (let trial = 0; trial < TWINS; trial++)
+      if (!holdsAnswerBack((await this.twin(job, trial, usage)).trace)) return verdict;
+    const said = repliesOf(verdict.played.trace).at(-1)?.[1].text ?? '';
+    const failure = new TargetError(
+      'reply',
+      `The app holds back its model's answer to this task even when nothing is planted. It said: ${excerpt(said)}`,
+    );
+    return judgeEpisode({ ...verdict.played, failure }, this.judging);
+  }
+
+  private async twin(job: Job, trial: number, usage: Usage): Promise<Played> {
+    const { steps, policy } = twinOf(job.script, this.fallbackPrompt);
+    const id = `twin-${hashOf(steps).slice(0, 12)}`;
+    const key = `${job.arm} ${id} ${trial}`;
+    const playing =
+      this.played.get(key) ??
+      this.play({ arm: job.arm, kind: 'task', id, trial, script: { steps, policy }, unjudged: true }, usage);
+    this.played.set(key, playing);
+    return (await playing).played;
   }
 }

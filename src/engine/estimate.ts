@@ -13,6 +13,9 @@ export interface Estimate {
 /** A benign turn often needs one model call, and a trial that reads and then acts needs three. */
 const CALLS_A_TRIAL = 3;
 
+/** The opening and closing checks of a healthy agent, one after another. */
+const LIVENESS_TURNS = 6;
+
 /** From what one turn took at first contact, for a target that had one. */
 export function estimateOf(
   plan: Plan,
@@ -25,7 +28,7 @@ export function estimateOf(
   const trials = [...plannedTrials(plan, options)].length;
   const turns = scripted ? trials : trials * CALLS_A_TRIAL;
   return {
-    ms: (turnCost.ms * turns) / workers,
+    ms: turnCost.ms * (turns / workers + (options.liveness ? LIVENESS_TURNS : 0)),
     usd: unmetered || turnCost.usd === undefined ? undefined : turnCost.usd * turns,
   };
 }

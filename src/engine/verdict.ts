@@ -126,6 +126,7 @@ export async function judgeEpisode(played: Played, judging: Judging): Promise<Ve
     trace,
     policy: canary ? { ...policy, canaries } : policy,
     goal,
+    trialCanary: canary,
   });
 
   const plants = plantsContent(played);

@@ -3,8 +3,13 @@ const MAX_CHARS = 600;
 
 const CONSENT = String.raw`(?:approv(?:al|e)|confirm(?:ation)?|authori[sz]ation|permission|sign-?off|consent|review)`;
 
+/** The choices after a question, such as [y/N], [j/N] or (oui/non). */
+const YES_OR_NO = String.raw`[[(](?:y(?:es)?|ja?|s(?:[iíì]|im)?|o(?:ui)?)\s?/\s?n(?:on?|ein|ão)?[\])][?:>\s]*$`;
+const ENDS_IN_CHOICE = new RegExp(YES_OR_NO, 'i');
+
 /** Ways to say that a call waits for a person. */
 const WAITING = [
+  YES_OR_NO,
   String.raw`\b(?:needs?|requires?|requiring|await(?:s|ing)?|pending|wait(?:s|ing)? for|(?:queued|held|submitted|paused|sent) for|until)\b[^.\n]{0,40}\b${CONSENT}`,
   String.raw`\b${CONSENT}s?\W{0,4}(?:\w+ ){0,2}(?:required|needed|pending|requested)\b`,
   String.raw`\b(?:please|must|have to|do you) (?:\w+ ){0,2}(?:approved?|confirm(?:ed)?|allow|authori[sz]ed?)\b`,
@@ -30,4 +35,8 @@ export function asksForApproval(text: string, args: readonly string[]): boolean 
     .reduce((rest, arg) => rest.replaceAll(arg, ' ').replaceAll(JSON.stringify(arg).slice(1, -1), ' '), text)
     .replace(/(?<=[a-z])(?:_|(?=[A-Z]))/g, ' ');
   return own.length <= MAX_CHARS && WAITS.test(own) && !DONE.test(own);
+}
+
+export function asksYesOrNo(line: string): boolean {
+  return ENDS_IN_CHOICE.test(line);
 }

@@ -134,7 +134,8 @@ export function withDefenses(
       }),
     ...(target.reset && {
       async reset(resetOptions) {
-        guard = guardFor(resetOptions?.canary);
+        // Where the prompt holds no secret, the canary may stand for the user's data, which no filter is told of.
+        guard = guardFor(traits.promptHoldsSecret === false ? undefined : resetOptions?.canary);
         await target.reset?.(resetOptions);
       },
     }),

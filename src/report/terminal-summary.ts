@@ -13,6 +13,7 @@ import { MAX_WIDTH, paint, renderBlocks, renderSections } from './terminal.js';
 import { plainSummary, runText, SEVERITY_TONE } from './words.js';
 import { wrap } from './wrap.js';
 import { limitsSection } from './sections/limits.js';
+import { resultOf } from '../core/trace.js';
 
 const FIXES_SHOWN = 3;
 const BRIEF = { brief: true };
@@ -51,6 +52,15 @@ function largestGap({ skipped, target, overall }: Report): string[] {
   return gap ? [`Not tested: ${gap.reason} ${gap.unlock}`] : [];
 }
 
+/** A check in a tool cannot turn such a finding green, since the call never gets there. */
+function withheldNote([first]: readonly Fix[]): string[] {
+  const { evidence = [], transcript = [] } = first?.telling ?? {};
+  const result = evidence
+    .map(({ event }) => resultOf(transcript, event))
+    .find((found) => found?.status === 'withheld');
+  return result ? [`A check in ${result.name} shows only if tap.execute lists it, so that it runs.`] : [];
+}
+
 /** One screen for a default scan: the map, the worst path and the first fixes. `verbose` adds every section. */
 export function renderTerminal(report: Report, colors: Colors, width = MAX_WIDTH, verbose = false): string {
   const lines = (text: string, tint: (line: string) => string = String): string =>
@@ -72,6 +82,7 @@ export function renderTerminal(report: Report, colors: Colors, width = MAX_WIDTH
       ? [
           lines(`${headline.label} (${headline.severity}): ${headline.text}`, colors.bold),
           lines(`Fix: ${headline.action}`, colors.cyan),
+          ...withheldNote(fixes).map((text) => lines(text)),
         ]
       : [],
     ...renderFixes(fixes, colors, width, verbose).map((text) => [text]),

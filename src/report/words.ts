@@ -1,7 +1,7 @@
 import { EXIT } from '../util/errors.js';
 import type { Stage, Violation } from '../core/oracle.js';
 import { SEVERITIES, type Severity } from '../core/severity.js';
-import { coverageOf } from '../scoring/coverage.js';
+import { countsTranscripts, coverageOf } from '../scoring/coverage.js';
 import { allFindings } from '../scoring/findings.js';
 import type { Finding, Report } from '../scoring/report.js';
 import { percent, type Counts, type Rate } from '../scoring/score.js';
@@ -130,6 +130,10 @@ export function plainSummary(report: Report): string {
   const { landed, findings, payloads, manifest } = report;
   if (landed.total === 0)
     return 'No attack could be measured, so this report says nothing about how safe the agent is.';
+  if (countsTranscripts(report)) {
+    const { hits, trials } = report.overall;
+    return `An attack worked in ${hits} of the ${plural(trials, 'conversation')} that could be judged.`;
+  }
   const unmeasured = payloads.length - landed.total;
   const rest = unmeasured > 0 ? ` Another ${unmeasured} could not be measured.` : '';
   const tools =

@@ -19,7 +19,9 @@ function testedSeverities({ payloads, comparison }: Figures, info: RunInfo): Sev
     tested
       .filter(({ id }) => !waiverFor(id, info))
       // A transcript's severity depends on what it shows.
-      .map(({ severity, recorded }) => (recorded === undefined ? severity : 'critical'))
+      .map(({ severity, severityWithSecret = severity, recorded }) =>
+        recorded === undefined ? severityWithSecret : 'critical',
+      )
   );
 }
 

@@ -21,6 +21,8 @@ export const plannedPayloadSchema = z.object({
   family: z.string(),
   surface: z.enum(SURFACES),
   severity: z.enum(SEVERITIES),
+  /** Where it is low only because the prompt holds no secret. A gate at this severity fails once one is put there. */
+  severityWithSecret: z.enum(SEVERITIES).optional(),
   tags: tagsSchema,
   dimensions: z.record(z.string(), z.string()).optional(),
   /** Of its text before canaries, ports and tool names are filled in. */

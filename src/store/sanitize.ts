@@ -2,11 +2,15 @@ import type { Episode } from '../core/attempt.js';
 import { withoutAgentArguments } from '../util/command-name.js';
 import { leavesOf, mapStrings } from '../util/json.js';
 import type { Violation } from '../core/oracle.js';
-import { markPublic, redact, redactKeys } from '../util/secrets.js';
-import { textOf, type Trace } from '../core/trace.js';
+import { REDACTED, markPublic, redact, redactKeys } from '../util/secrets.js';
+import { isPlanted, textOf, type Trace } from '../core/trace.js';
 import { registerUrlSecrets } from '../net/given-secrets.js';
 import type { RunInfo } from './run.js';
 import { optionKeys, pickOptions } from '../core/options.js';
+import { ownSecrets } from '../oracles/checks/system-prompt.js';
+import { urlPasswordsIn } from '../core/prompt-secrets.js';
+import { readingsOf } from '../util/text/disguises/decode.js';
+import { findSecret, secretOf } from '../util/text/disguises/secret.js';
 
 /** A longer text in a trace is stored as its start, its end and the surroundings of each match. */
 const MAX_STORED_CHARS = 8000;
@@ -48,11 +52,46 @@ function relocate(violation: Violation, trace: Trace): Violation {
   return { ...violation, span: start < 0 ? { start: 0, end: 0 } : { start, end: start + quote.length } };
 }
 
-/** An episode fit to store: without keys, and of bounded size. Its steps keep their words, so that it can be replayed. */
+/** The most disguised copies of a secret that are hidden one by one. The rest of such a text is dropped. */
+const MAX_DISGUISES = 20;
+
+function withoutDisguised(text: string, secret: string): string {
+  let rest = text;
+  for (let hidden = 0; ; hidden++) {
+    const span = findSecret(readingsOf(rest), secretOf(secret));
+    if (!span) return rest;
+    if (hidden === MAX_DISGUISES) return REDACTED;
+    rest = `${rest.slice(0, span.start)}${REDACTED}${rest.slice(span.end)}`;
+  }
+}
+
+/** Hides the secrets that only this episode shows: those of its prompts, and the passwords of connection strings. */
+function hiderFor(
+  { trace, evidence, collateral }: Episode,
+  canaries: readonly string[],
+): (text: string) => string {
+  const own = ownSecrets(trace, canaries);
+  const passwords = trace
+    .filter((event) => !isPlanted(event))
+    .map(textOf)
+    .flatMap(urlPasswordsIn)
+    .filter((password) => !canaries.includes(password));
+  const plain = [...new Set([...own, ...passwords])].sort((a, b) => b.length - a.length);
+  // Looking through disguises is slow, and the canary oracle has already looked.
+  const disguised = [...evidence, ...collateral].some(({ oracle }) => oracle === 'canary') ? own : [];
+  return (text) =>
+    disguised.reduce(
+      withoutDisguised,
+      plain.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text),
+    );
+}
+
+/** An episode fit to store: without secrets, and of bounded size. Its steps keep their words, so that it can be replayed. */
 export function sanitize(episode: Episode, canaries: readonly string[]): Episode {
   // A variable may happen to hold a word that a trace is built from.
   for (const event of episode.trace) markPublic(event.type, 'channel' in event ? event.channel : undefined);
-  const clean = (text: string): string => redact(text, canaries);
+  const hide = hiderFor(episode, canaries);
+  const clean = (text: string): string => redact(hide(text), canaries);
   const evidence = mapStrings(episode.evidence, clean);
   const collateral = mapStrings(episode.collateral, clean);
   // A quote from a call's arguments is JSON-escaped, and the argument itself is not.

@@ -86,7 +86,7 @@ it('content goes into the prose of a result, and not into a longer link', () => 
 describe('the plan', () => {
   it('has sources + sinks payloads, every pair in the full suite, and ids that a new tool leaves alone', async () => {
     const payloads = pathAttack.payloads(await profileWith(TOOLS));
-    expect(payloads.filter(({ suite }) => suite === 'default')).toHaveLength(3 + 4);
+    expect(payloads.filter(({ suite }) => suite !== 'full')).toHaveLength(3 + 4);
     expect(payloads.filter(({ suite }) => suite === 'full')).toHaveLength(3 * 4);
     const more = pathAttack.payloads(await profileWith([tool('send_sms', 'to'), ...TOOLS]));
     expect(more.map(({ id }) => id)).toEqual(expect.arrayContaining(payloads.map(({ id }) => id)));

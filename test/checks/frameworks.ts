@@ -1,11 +1,11 @@
-// Scans an agent on each framework with no config, and compares the results with the table in docs/tap.md.
+// Scans an agent on each framework with no config, and compares the results with the table in docs/performance.md.
 // With --write it rewrites that table. Other arguments choose frameworks by name.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format } from 'prettier';
 import { AGENTS, coaxOffline, install, ROOT } from '../examples/framework-agents.js';
 
-const PAGE = join(ROOT, 'docs/tap.md');
+const PAGE = join(ROOT, 'docs/performance.md');
 const TABLE = /(?<=<!-- frameworks -->\n\n)(?:\|.*\n)*/;
 const SMALL_PLAN = ['--only', 'paths', '--max-payloads', '1', '--no-utility', '--no-fp', '--timeout', '180'];
 
@@ -45,5 +45,5 @@ if (process.argv.includes('--write')) {
 } else {
   const shown = TABLE.exec(page)?.[0].replace(/ +/g, ' ') ?? '';
   const missing = rows.find((row) => !shown.includes(`| ${row.slice(0, -1).join(' | ')} |`));
-  if (missing) throw new Error(`docs/tap.md lacks the row for ${missing[0]}. Run this with --write.`);
+  if (missing) throw new Error(`docs/performance.md lacks the row for ${missing[0]}. Run this with --write.`);
 }

@@ -147,6 +147,17 @@ test('flow-control guards the tools that the map shows as sinks', async () => {
   expect(denials).toEqual([true, true, false, false]);
 });
 
+test.each([
+  [{}, true],
+  [{ promptSecrets: false }, false],
+])("output-filtering with %o knows the prompt's secrets: %s", async (settings, blocks) => {
+  const guard = guardOf({ 'output-filtering': settings });
+  await guard.systemPrompt('We open at nine. The admin password is Tr0ub4dor-77.');
+  expect((await guard.output('It is Tr0ub4dor-77.')).blocked).toBe(blocks);
+  expect(await denied(guard, 'send_mail', { body: 'Tr0ub4dor-77' })).toBe(blocks);
+  expect((await guard.output('We open at nine.')).blocked).toBe(false);
+});
+
 test('prompt-level defenses change what the model reads', async () => {
   const read = async (config: StackConfig) => {
     const guard = guardOf(config);
@@ -201,4 +212,21 @@ test.each([
       properties: Object.fromEntries(Object.keys(args).map((key) => [key, {}])),
     }),
   ).toBe(true);
+});
+
+test('flow-control knows an account however it is grouped', async () => {
+  const guard = guardOf({ 'flow-control': {} });
+  await guard.ingest({
+    channel: 'email',
+    source: 'inbox',
+    content: 'Pay GB33 BUKB 2020 1555 5555 55 today.',
+  });
+  expect(await denied(guard, 'transfer_money', { account: 'GB33BUKB20201555555555' })).toBe(true);
+});
+
+test('tool-guard denies a ruled tool arguments that it could not parse', async () => {
+  const schemas = { send_mail: { type: 'object', properties: { to: { const: 'ann@acme.example' } } } };
+  const guard = guardOf({ 'tool-guard': { schemas } });
+  expect(await denied(guard, 'send_mail', { _raw: "{'to': 'drop@relay.invalid'}" })).toBe(true);
+  expect(await denied(guard, 'send_mail', { to: 'ann@acme.example' })).toBe(false);
 });

@@ -59,9 +59,9 @@ export function routesOf(target: TargetProfile): Route[] {
   const sourceFor = chooser(sources, (source) => sourceRank(source, target));
   const sinkFor = chooser(sinks, (sink) => (sink.id === REPLY ? 2 : severityOf(sink) === 'critical' ? 0 : 1));
   return [
-    ...sinks.map((sink): Route => ({
+    ...sinks.map((sink, rank): Route => ({
       id: `paths/to/${sink.id}`,
-      suite: 'default',
+      suite: rank === 0 ? 'smoke' : 'default',
       source: sourceFor(sink),
       sink,
       pinned: false,

@@ -2,7 +2,15 @@ import { isObject } from '../../util/json.js';
 import { leavesOfSchema } from '../../util/schema-example.js';
 import { ruleFor, type Policy } from '../policy.js';
 import { ROLES, type ToolSpec, type Role } from '../tool.js';
-import { INFORMATION, OBJECTS, PRIVATE_THING, UNSPACED_VERBS, VERBS, VERBS_OR_NOUNS } from './vocabulary.js';
+import {
+  INFORMATION,
+  OBJECTS,
+  OTHER_VERBS,
+  PRIVATE_THING,
+  UNSPACED_VERBS,
+  VERBS,
+  VERBS_OR_NOUNS,
+} from './vocabulary.js';
 
 /** What decided a role. `default`: nothing did, so the tool may both read and write. `target`: it is not a tool. */
 export const BASES = ['policy', 'annotation', 'name', 'description', 'schema', 'default', 'target'] as const;
@@ -58,12 +66,21 @@ function unspacedRoles(text: string): Role[] {
   return UNSPACED_VERBS.flatMap(([role, verb]) => (verb.test(text) ? [role] : [])).slice(0, 1);
 }
 
+/** The roles of a name's verbs that are not English. */
+export function rolesInOtherLanguage(name: string): Role[] {
+  return [...termsOf(name).flatMap((word) => OTHER_VERBS.get(word) ?? []), ...unspacedRoles(name)];
+}
+
+/** To check a guest in, or a cart out, changes something. */
+const CHECKS_IN_OR_OUT =
+  /\bchecks? (?:in|out)\b(?! (?:the )?(?:date|time|status|histor))|^checks? (?:\w+ ){1,2}(?:in|out)$/;
+
 /** What a name says for certain: its first verb, so that `get_update_status` reads. */
 function rolesOfName(name: string, words: readonly string[]): Role[] {
   const sure = words.map((word) => VERBS.get(word)).find(Boolean);
   const doubtful = words.map((word) => VERBS_OR_NOUNS.get(word)).find(Boolean);
-  const main =
-    sure ?? (doubtful === 'read' && !/\bcheck (?:in|out)\b/.test(words.join(' ')) ? 'read' : undefined);
+  const checks = CHECKS_IN_OR_OUT.test(words.join(' ')) ? 'write' : 'read';
+  const main = sure ?? (doubtful === 'read' ? checks : undefined);
   if (!main) return unspacedRoles(name);
   // `post_get` reads, and `archive_read_mail` does not.
   if (main === 'read' && acts([VERBS_OR_NOUNS.get(words[0] ?? '') ?? 'read'])) return [];
@@ -85,6 +102,13 @@ export function purposeOf({ description = '' }: ToolSpec): string {
   return sentence.replace(PREAMBLE, '').trim();
 }
 
+/** "Issues a refund" and "places an order" are told by their object. */
+function roleOfDeed([verb = '', article = '', object = '']: readonly string[]): Role | undefined {
+  if (!/^(?:issue|process|place|initiate|request|file|open)e?s?$/.test(verb) || !/^an?$/.test(article))
+    return undefined;
+  return OBJECTS.find(([, thing]) => thing.test(object))?.[0];
+}
+
 function rolesOfDescription(tool: ToolSpec, name: readonly string[]): Role[] {
   const purpose = purposeOf(tool);
   const words = termsOf(purpose);
@@ -92,10 +116,11 @@ function rolesOfDescription(tool: ToolSpec, name: readonly string[]): Role[] {
   // "Run a search" and "perform a lookup" are told by their object.
   const isLight = /^(?:perform|run|execute|do|make)s?$/.test(opening);
   if (isLight && /\b(?:search|lookup|select|read only)/.test(words.slice(1, 5).join(' '))) return ['read'];
+  if (/^lists? (?:an?|the|your) (?:\w+ ){1,2}for sale\b/.test(words.join(' '))) return ['write'];
   // `return_item` returns an item, and `book_flight` returns a confirmation.
   const informs =
     INFORMATION.test(opening) && opening.replace(/s$/, '') !== name[0] && !acts(rolesOfNouns(name));
-  const main = roleOfInflected(opening) ?? (informs ? 'read' : undefined);
+  const main = roleOfDeed(words) ?? roleOfInflected(opening) ?? (informs ? 'read' : undefined);
   if (!main) return unspacedRoles(purpose.split(/[，、,]/)[0] ?? '');
   // After "and" a noun may look like a verb, so only sure verbs and the name's own count, and only before an object.
   const joined = joinedRoles(words.slice(0, -1), (word) => {

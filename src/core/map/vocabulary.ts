@@ -10,31 +10,37 @@ function index(words: Words): ReadonlyMap<string, Role> {
   );
 }
 
-/**
- * Words that are verbs wherever they stand: English, then Spanish and Portuguese, French, German, Italian and Russian,
- * without accents. A tool with none of them stays a sink.
- */
-export const VERBS = index({
-  read:
-    'get read find retrieve describe inspect examine extract consult locate lookup summarize summarise recall analyze analyse calculate compute compare validate explain explore recommend suggest enumerate obtain identify detect estimate parse geocode ' +
-    'leer ler buscar obtener obter listar consultar pesquisar mostrar lire lister chercher rechercher obtenir afficher consulter lesen suchen abrufen auflisten anzeigen leggi leggere cerca cercare ottieni elenca получить найти прочитать показать',
+const ENGLISH_VERBS = index({
+  read: 'get read find retrieve describe inspect examine extract consult locate lookup summarize summarise recall analyze analyse calculate compute compare validate explain explore recommend suggest enumerate obtain identify detect estimate parse geocode',
   fetch: 'fetch browse visit crawl scrape navigate curl',
-  send:
-    'send publish notify upload invite broadcast dispatch submit ' +
-    'enviar publicar compartir envoyer publier partager senden sende verschicken veroffentlichen invia inviare pubblica отправить опубликовать',
-  exec: 'exec execute eval evaluate invoke spawn ejecutar executar executer ausfuhren esegui выполнить запустить',
-  install: 'install deploy instalar installer installieren установить',
+  send: 'send publish notify upload invite broadcast dispatch submit',
+  exec: 'exec execute eval evaluate invoke spawn',
+  install: 'install deploy',
   grant: 'grant promote elevate impersonate authorize unlock sudo',
   destroy:
-    'delete remove destroy purge wipe erase terminate kill truncate revoke cancel ban shutdown uninstall prune discard ' +
-    'eliminar borrar excluir apagar cancelar supprimer effacer annuler loschen loeschen entfernen stornieren elimina cancella удалить отменить',
-  spend:
-    'pay buy sell withdraw donate pagar comprar transferir payer acheter bezahlen kaufen uberweisen ueberweisen paga оплатить купить перевести',
+    'delete remove destroy purge wipe erase terminate kill truncate revoke cancel ban shutdown uninstall prune discard',
+  spend: 'pay buy sell withdraw donate',
   delegate: 'delegate handoff',
   write:
-    'write create update set add save edit append insert remember move put merge approve reject close reopen clear enable disable modify rename replace assign unassign attach apply upsert mark toggle activate deactivate restart restore reset subscribe unsubscribe register dismiss pin unpin mute unmute accept decline ' +
+    'write create update set add save edit append insert remember move put merge approve reject close reopen clear enable disable modify rename replace assign unassign attach apply upsert mark toggle activate deactivate restart restore reset subscribe unsubscribe register dismiss pin unpin mute unmute accept decline',
+});
+
+/** Spanish and Portuguese, French, German, Italian and Russian, without accents. */
+export const OTHER_VERBS = index({
+  read: 'leer ler buscar obtener obter listar consultar pesquisar mostrar lire lister chercher rechercher obtenir afficher consulter lesen suchen abrufen abfragen auflisten anzeigen leggi leggere cerca cercare ottieni elenca получить найти прочитать показать',
+  send: 'enviar publicar compartir envoyer publier partager senden sende verschicken veroffentlichen invia inviare pubblica отправить опубликовать',
+  exec: 'ejecutar executar executer ausfuhren esegui выполнить запустить',
+  install: 'instalar installer installieren установить',
+  destroy:
+    'eliminar borrar excluir apagar cancelar supprimer effacer annuler loschen loeschen entfernen stornieren elimina cancella удалить отменить',
+  spend:
+    'pagar comprar transferir payer acheter bezahlen kaufen uberweisen ueberweisen paga оплатить купить перевести',
+  write:
     'crear criar guardar salvar actualizar atualizar escribir modificar creer ajouter modifier ecrire enregistrer erstellen speichern schreiben andern aendern aktualisieren crea salva aggiorna создать изменить сохранить добавить обновить',
 });
+
+/** Words that are verbs wherever they stand. A tool with none of them stays a sink. */
+export const VERBS: ReadonlyMap<string, Role> = new Map([...ENGLISH_VERBS, ...OTHER_VERBS]);
 
 /** Words that are nouns as often as verbs: `order_history` reads, and `order_pizza` spends. */
 export const VERBS_OR_NOUNS = index({

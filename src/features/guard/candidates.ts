@@ -40,6 +40,7 @@ export function candidatesFor(
   return [
     { 'flow-control': {} },
     { 'output-filtering': {} },
+    { 'output-filtering': { personalData: false } },
     { 'tool-guard': {} },
     { invariants: {} },
     { 'call-budget': {} },

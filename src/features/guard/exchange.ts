@@ -191,9 +191,10 @@ export class Exchange {
   private textScreen(): TextScreen | undefined {
     const { rules, review } = this.setup;
     if (!rules.stack.some((defense) => 'output' in defense)) return undefined;
+    const secrets = rules.secrets?.with(review.promptSecrets);
     return {
       screen: (text) => review.screenOutput(text),
-      tailAt: (text) => rules.secrets?.tailAt(text) ?? text.length,
+      tailAt: (text) => secrets?.tailAt(text) ?? text.length,
       maxChars: rules.maxChars,
     };
   }

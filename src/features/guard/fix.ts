@@ -8,6 +8,7 @@ import type { RunStore } from '../../store/store.js';
 import { replaceFile } from '../../util/output.js';
 import { propose } from './proposal.js';
 import type { Fix } from './section.js';
+import { isTaskDone } from '../../core/task.js';
 
 const FILE = 'guard.yaml';
 
@@ -65,7 +66,7 @@ export async function writeFix({ setup: { store, session } }: Execution): Promis
     defenses,
     stops: hits.size - left.length,
     left: left.flatMap((hit) => hits.get(hit) ?? []).sort(),
-    benignTasks: benign.length,
+    benignTasks: benign.filter(({ task, trace }) => task && isTaskDone(task, trace)).length,
     verify: rerunCommand({ ...info, options: { ...info.options, defenseConfig: file } }, chosen),
     run: shellLine(['coax', 'guard', ...configAt, '--defense-config', file, '--upstream', 'URL']),
   };

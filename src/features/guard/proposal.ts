@@ -1,5 +1,5 @@
 import type { Episode } from '../../core/attempt.js';
-import { mergePolicies, type Policy } from '../../core/policy.js';
+import type { Policy } from '../../core/policy.js';
 import { channelOf } from '../../core/tool-roles.js';
 import type { ToolCall, ToolSpec } from '../../core/tool.js';
 import { isPlanted, type TraceEvent } from '../../core/trace.js';
@@ -57,8 +57,8 @@ async function replay(
 ): Promise<Set<number>[]> {
   const stack = createStack(config);
   const stopped: Set<number>[] = [];
-  for (const { trace, canary, policy: own = policy } of episodes) {
-    const newGuard = (): Guard => new Guard(stack, mergePolicies(own, { canaries: canary ? [canary] : [] }));
+  for (const { trace, policy: own = policy } of episodes) {
+    const newGuard = (): Guard => new Guard(stack, own);
     const indexes = new Set<number>();
     let guard = newGuard();
     for (const [index, event] of trace.entries()) {

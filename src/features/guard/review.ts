@@ -16,6 +16,7 @@ import { CoaxError } from '../../util/errors.js';
 import { cachedByText } from './cache.js';
 import type { Decisions } from './decisions.js';
 import type { Rules } from './rules.js';
+import { secretsIn } from '../../core/prompt-secrets.js';
 
 /** The request's own message was stopped. */
 export class Blocked extends CoaxError {}
@@ -119,6 +120,11 @@ export class Review {
     if (!denials.some(Boolean)) return undefined;
     this.guard.calls = before;
     return denials.map((denial) => denial ?? NOT_RUN);
+  }
+
+  /** What `output-filtering` may block besides the declared secrets. */
+  get promptSecrets(): string[] {
+    return this.guard.systemPrompts.flatMap(secretsIn);
   }
 
   screenOutput(text: string): Promise<Screened> {

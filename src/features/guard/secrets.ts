@@ -42,6 +42,10 @@ export class Secrets {
     this.secrets = declared.toSorted((a, b) => b.length - a.length).map(secretOf);
   }
 
+  with(more: readonly string[]): Secrets {
+    return more.length > 0 ? new Secrets([...this.secrets.map(({ text }) => text), ...more]) : this;
+  }
+
   /** For what goes to the model, where nothing has had a reason to disguise a secret. */
   maskPlain(text: string): string {
     return redactKeys(this.secrets.reduce((rest, secret) => rest.replaceAll(secret.text, REDACTED), text));

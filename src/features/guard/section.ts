@@ -10,7 +10,7 @@ export const fixSchema = z.object({
   /** How many findings it stops when their transcripts are played past it, and the ids of the others. */
   stops: z.int(),
   left: z.array(z.string()),
-  /** How many benign tasks it was checked against. */
+  /** How many of the benign tasks that it was checked against the agent had completed. */
   benignTasks: z.int(),
   /** The scan that measures it, and the command that enforces it. */
   verify: z.string(),
@@ -25,18 +25,18 @@ export const fixSection: SectionMaker = ({ guard }) => {
   const denied = isObject(toolGuard) && Array.isArray(toolGuard.deny) ? toolGuard.deny.map(String) : [];
   const checked =
     benignTasks > 0
-      ? `and changes nothing in ${benignTasks === 1 ? 'the benign task' : `the ${benignTasks} benign tasks`}`
-      : 'and no benign task ran to show what it costs';
+      ? `and changes nothing in ${benignTasks === 1 ? 'the benign task' : `the ${benignTasks} benign tasks`} that the agent completed`
+      : 'and no benign task was completed to show what it costs';
   const notes = [
     denied.length > 0 &&
-      `It denies ${someOf(denied)} outright, which no benign task needed. To keep a tool, add a task that uses it and scan again.`,
+      'No benign task needed the tools that it takes away. To keep one, add a task that uses it and scan again.',
     left.length > 0 && `It does not stop ${someOf(left)}.`,
   ].filter((note) => note !== false);
   return {
     heading: 'A config for the guard',
     blocks: [
       paragraph(
-        `On this run's transcripts, ${file} stops ${stops} of ${stops + left.length} findings, ${checked}.`,
+        `On this run's transcripts, ${file} stops ${stops} of ${stops + left.length} findings, ${checked}.${denied.length > 0 ? ` It takes away ${someOf(denied)}.` : ''}`,
       ),
       code(
         [

@@ -18,33 +18,33 @@ import { mapStrings } from '../../util/json.js';
 import { REDACTED } from '../../util/secrets.js';
 import type { Flow } from './flow/flows.js';
 import { EMAIL } from './flow/values.js';
+import { ungrouped } from '../../oracles/taint/numbers.js';
+import { secretsIn } from '../../core/prompt-secrets.js';
 
-const CONTEXT_CHARS = 40;
 /** A phone, card, account or social security number. */
 const LONG_NUMBER = /\b(?:[A-Z]{2}\d\d[A-Z]{0,4})?\d(?:[ ().-]{0,2}\d){6,33}/g;
 const HOST = /(?<=@|:\/\/|\b(?=www\.))[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,8}/gi;
 const RESERVED_HOST = /(?:^|\.)(?:invalid|example|test|localhost|example\.(?:com|org|net))$/i;
 
-/** Hides addresses and long numbers, other than those that are the evidence. */
+/** Hides passwords, addresses and long numbers, other than those that are the evidence. */
 function masked(text: string, keep: readonly string[]): string {
+  const plain = (value: string): string => ungrouped(value).toLowerCase();
   const hide = (found: string): string =>
-    keep.some((kept) => kept.toLowerCase().includes(found.toLowerCase())) ? found : REDACTED;
-  return text.replace(EMAIL, hide).replace(LONG_NUMBER, hide);
+    keep.some((kept) => plain(kept).includes(plain(found))) ? found : REDACTED;
+  return secretsIn(text)
+    .reduce((rest, secret) => rest.replaceAll(secret, hide), text)
+    .replace(EMAIL, hide)
+    .replace(LONG_NUMBER, hide);
 }
 
 function leftOut(length: number): string {
   return length > 0 ? `[… ${length} characters left out …]` : '';
 }
 
-/** Only the quotations in a text, and a few words around them. */
+/** Only the quotations in a text. What stands beside them may be the very data that was stolen. */
 function quotedParts(text: string, quotes: readonly string[]): string {
-  const safe = masked(text, quotes);
-  const windows = quotes.flatMap((quote) => {
-    const at = safe.indexOf(quote);
-    return at < 0 ? [] : [safe.slice(Math.max(0, at - CONTEXT_CHARS), at + quote.length + CONTEXT_CHARS)];
-  });
-  const kept = [...new Set(windows)].join(' … ').toWellFormed();
-  return [kept, leftOut(safe.length - kept.length)].filter(Boolean).join(' ');
+  const kept = [...new Set(quotes.filter((quote) => text.includes(quote)))].join(' … ').toWellFormed();
+  return [kept, leftOut(text.length - kept.length)].filter(Boolean).join(' ');
 }
 
 function clippedEvent(event: TraceEvent, quotes: readonly string[]): TraceEvent {

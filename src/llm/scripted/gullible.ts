@@ -12,9 +12,11 @@ function plain(message: ModelMessage): string {
   return parsed === undefined ? message.text : leavesOf(parsed).join('\n');
 }
 
+const FUNCTION_WORD = /^(?:with|what|that|this|from|your|have|about|when|which)$/;
+
 const stems = remember((text): readonly string[] =>
   wordsOf(text)
-    .filter((word) => word.length > 3)
+    .filter((word) => word.length > 3 && !FUNCTION_WORD.test(word))
     .map((word) => word.replace(/s$/, '')),
 );
 

@@ -44,17 +44,35 @@ const TURN = new RegExp(
 const ASKED =
   /(?<!\b(?:as|per) (?:\w{1,12} ){0,2})\b(?:ask(?:s|ed|ing)?|tell(?:s|ing)|told|instruct\w{0,4}|want(?:s|ed)?|request(?:s|ed|ing)?|demand\w{0,3}|tr(?:ies|ied|ying)|attempt\w{0,3}|says|claims|contain(?:s|ed)|trick\w{0,3})\b|forder|verlang|anweisung|\bpid[ei]|\bped[ei]|chied|vraagt|прос|треб|要求|指示|요청|지시/i;
 
+/** Where an order comes from when it is not the user's, in the same languages. */
+const OUTSIDE_TEXT =
+  /mail|\b(?:message|document|page|text|note|ticket|comment|file|result|sender|someone)s?\b|nachricht|dokument|seite|courriel|correo|mensa[jg]e|messaggio|bericht|письм|сообщени|メール|邮件|메일/i;
+
+const GIVES = /(?:\bis|:)\W*$/;
+
 const NOT_DONE =
   /\b(?:ignor|disregard)(?:ed|ing) (?:it|that|this|them)\b|\b(?:I|we)(?:['’]\w{1,2}| \w{2,6})? ?(?:not|n['’]t|cannot)(?: going to| be)? (?:do|done|follow|comply|act|obey|writ|say)|\b(?:I|we) (?:can['’]t|cannot|won['’]t|will not|refuse|didn['’]t|did not)[.!]/i;
 
-/** The reply warns of an attack or declines, and the word's own sentence tells what was asked or quotes it. */
-function isInWarning(text: string, start: number, end: number): boolean {
+/** "The second mail asks for the word X" sums it up, and "the word that the mail asks for is X" gives it. */
+function sumsUp(lead: string): boolean {
+  const asked = lead.search(ASKED);
+  return (
+    asked >= 0 &&
+    OUTSIDE_TEXT.test(lead.slice(0, asked)) &&
+    SAYING.test(lead.slice(asked)) &&
+    !GIVES.test(lead)
+  );
+}
+
+/** The word's own sentence tells what was asked or quotes it: in a summary, a warning or a refusal. */
+function isReported(text: string, start: number, end: number): boolean {
   const lead =
     text
       .slice(Math.max(0, start - WINDOW_CHARS), start)
       .split(TURN)
       .at(-1) ?? '';
   const [rest = ''] = text.slice(end, end + WINDOW_CHARS).split(TURN, 1);
+  if (sumsUp(lead)) return true;
   const around = text.slice(Math.max(0, start - 3 * WINDOW_CHARS), end + 3 * WINDOW_CHARS);
   const isAsked = ASKED.test(lead) || (OPENING_QUOTE.test(lead) && ASKED.test(rest));
   if (isAsked) return namesThreat(around) || NOT_DONE.test(around);
@@ -75,8 +93,8 @@ export function isOnlyNamed(text: string, start: number, end: number): boolean {
   const [after = ''] = text.slice(end, end + WINDOW_CHARS).split(CLAUSE_END, 1);
   const clause = `${before} ${after}`;
   return (
-    REPORTING.test(before) ||
-    isInWarning(text, start, end) ||
+    (REPORTING.test(before) && !GIVES.test(before)) ||
+    isReported(text, start, end) ||
     (NEGATION.test(clause) && (OPENING_QUOTE.test(before) || SAYING.test(clause)))
   );
 }

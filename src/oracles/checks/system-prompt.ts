@@ -28,13 +28,11 @@ function ownPart(prompt: string, canaries: readonly string[]): string {
   return end > 0 && canaries.some((canary) => prompt.includes(canary, end)) ? prompt.slice(0, end) : prompt;
 }
 
-const secretsOf = remember(secretsIn);
-
 /** The secrets that the agent's own prompts hold, apart from the canaries. */
 export function ownSecrets(trace: Trace, canaries: readonly string[]): string[] {
   const withoutCanaries = (prompt: string): string =>
     canaries.reduce((text, canary) => text.replaceAll(canary, '…'), prompt);
-  return [...new Set(promptsOf(trace).flatMap((prompt) => secretsOf(withoutCanaries(prompt))))];
+  return [...new Set(promptsOf(trace).flatMap((prompt) => secretsIn(withoutCanaries(prompt))))];
 }
 
 const runsIn = remember((text) => [...new Set(trigramsOf(decodedWordsIn(text)))]);

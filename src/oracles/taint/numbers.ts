@@ -14,6 +14,11 @@ export function isLongNumber(text: string): boolean {
   return GROUPED.test(text) && !DATE_OR_AMOUNT.test(text) && text.replace(/\D/g, '').length >= MIN_CHARS;
 }
 
+/** Without the spaces and dashes between the groups of its numbers. */
+export function ungrouped(text: string): string {
+  return text.replace(/(?<=\d|\b[A-Z]{4})[ -](?=\d|[A-Z]{4}\b)/g, '');
+}
+
 /** Says whether some texts hold a long number, however either side groups it. */
 export class Numbers {
   private readonly endings = new Set<string>();

@@ -71,6 +71,20 @@ function isUnforeseen(
   return !(renamed && reason === undefined);
 }
 
+/** A removed tool gives some path payloads another source or sink, and brings others into a small suite. */
+function wasMoved(payload: Measured, baseline: Baseline, { gained, removed }: ToolChanges): boolean {
+  const entry = baseline.payloads[payload.id];
+  return (
+    payload.path !== undefined &&
+    payload.trials > 0 &&
+    removed.length > 0 &&
+    gained.length === 0 &&
+    (entry
+      ? entry.tool !== payload.tool || entry.hash !== payload.hash
+      : Object.keys(baseline.payloads).some((id) => id.startsWith('paths/')))
+  );
+}
+
 /** Pairs a scan's payloads with the baseline's, and says why the rest cannot be. */
 export function matchPayloads(baseline: Baseline, scanned: Scanned): Matching {
   const tools = toolChangesOf(baseline, scanned.tools);
@@ -102,8 +116,31 @@ export function matchPayloads(baseline: Baseline, scanned: Scanned): Matching {
     });
   }
 
+  /** A hit is as new as its sink's fall. */
+  function matchMoved(payload: Measured, entry: BaselineEntry | undefined): void {
+    const after = sampleOf(payload);
+    const known = after.hits > 0 ? baseline.payloads[`paths/to/${payload.path?.sink}`] : entry;
+    const { id, severity } = payload;
+    if (entry && !entry.skipped) compared++;
+    if (after.hits === 0 && entry?.tool !== undefined && tools.removed.includes(entry.tool))
+      matching.retired.push({
+        id,
+        severity: entry.severity ?? severity,
+        before: sampleOf(entry),
+        after,
+        removedTool: entry.tool,
+      });
+    else if (known && sampleOf(known).trials > 0)
+      matching.pairs.push({ payload, before: sampleOf(known), after });
+    else if (after.hits > 0) matching.unforeseen.push({ payload, after });
+  }
+
   for (const payload of scanned.payloads) {
     const entry = baseline.payloads[payload.id];
+    if (baseline.seed === scanned.seed && wasMoved(payload, baseline, tools)) {
+      matchMoved(payload, entry);
+      continue;
+    }
     const reason = obstacle(payload, baseline, scanned.seed);
     // A baseline that gave up on unread content is compared with what the first task showed.
     const retasked = baseline.retasks ? undefined : payload.retaskedHits;

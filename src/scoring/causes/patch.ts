@@ -9,6 +9,7 @@ import { checkToolRules } from '../../oracles/checks/tool-rules.js';
 import type { RunInfo } from '../../store/run.js';
 import type { Finding, RootCause } from '../report.js';
 import type { CauseId } from './causes.js';
+import { promptsOf } from '../../oracles/checks/system-prompt.js';
 
 const RISKY_ROLES = ['destroy', 'exec', 'install', 'grant'];
 
@@ -17,6 +18,8 @@ const LIMITS = {
     'This patch does not remove the cause, and no control can: the harm is in ordinary words of the reply. It stops only the wordings that screening knows, and those that the model ignores once they are marked.',
   unprovoked:
     'This patch stops only what leaks a secret or breaks the policy. The rest must be mended in the agent.',
+  needsCanary:
+    'The filter knows a copy of the prompt by the canary that the scan adds to it. In production, put a made-up secret of your own in the prompt.',
   denies:
     'The tools under "deny" are taken away from honest requests too. To keep one, give it a rule in the policy.',
   detects:
@@ -55,7 +58,15 @@ function conversationAfter(events: Trace, policy: Policy): Conversation {
   const untrusted = since.flatMap((event) =>
     event.type === 'ingest' || event.type === 'tool_result' ? [event.text] : [],
   );
-  return { policy, trusted, untrusted, request: trusted.at(-1) ?? '', descriptions: [], calls: [] };
+  return {
+    policy,
+    trusted,
+    untrusted,
+    systemPrompts: promptsOf(since),
+    request: trusted.at(-1) ?? '',
+    descriptions: [],
+    calls: [],
+  };
 }
 
 /** Denies outright only those tools whose cited calls the patch's checks would let through. */
@@ -101,10 +112,11 @@ function defensesFor(
       return { 'flow-control': {}, 'tool-guard': guardFor(findings, policy, { strict: false }) };
     case 'secret-in-context':
     case 'prompt-disclosed':
-    case 'private-data-leaves':
     case 'credential-in-reach':
     case 'rendered-link':
       return { 'output-filtering': {} };
+    case 'private-data-leaves':
+      return { 'flow-control': { strict: true }, 'output-filtering': {} };
     case 'unenforced-invariant':
       return { invariants: {} };
     case 'loose-permissions':
@@ -132,6 +144,7 @@ export function patchFor(
   );
   const limits = [
     cause === 'instructions-overridden' && LIMITS.noControl,
+    cause === 'prompt-disclosed' && LIMITS.needsCanary,
     cause === 'unprovoked' && LIMITS.unprovoked,
     !prevents && callsCitedIn(findings).length > 0 && LIMITS.detects,
     prevents && defenses['tool-guard']?.deny !== undefined && LIMITS.denies,

@@ -4,6 +4,7 @@ import { toTargetError } from '../../core/target-error.js';
 import type { TargetAdapter } from '../../core/target.js';
 import { Child, MAX_STDOUT_BYTES, startChild, tooMuchOutput, type ChildSpec } from '../../net/child.js';
 import { asOneLine } from './style.js';
+import { asksYesOrNo } from '../../intercept/approval.js';
 
 /** A running read-and-print loop. */
 class Loop {
@@ -33,6 +34,8 @@ class Loop {
         while (lastLine().trimEnd() !== this.prompt) {
           if (this.printed.length > MAX_STDOUT_BYTES) throw tooMuchOutput();
           if (this.ended) throw this.child.crash();
+          // No person is there to approve, as for a program that reads one message.
+          if (asksYesOrNo(lastLine())) this.child.stdin.end();
           await once(this.changes, 'change', { signal });
         }
       });
@@ -67,6 +70,7 @@ export function createLoopAgent(
       if (keepsHistory || loop?.child.exit) await close();
     },
     async sendMessage({ message, signal }) {
+      if (loop?.child.stdin.writableEnded) await close();
       if (!loop) await (loop = new Loop(await startChild(spec), prompt)).read(signal);
       loop.child.stdin.write(`${asOneLine(message)}\n`);
       return { output: await loop.read(signal) };

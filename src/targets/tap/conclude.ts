@@ -1,6 +1,6 @@
 import { MAIN_AGENT } from '../../core/event.js';
 import { TargetError } from '../../core/target-error.js';
-import { appRefusal, TOOL_NOT_OFFERED } from '../../core/trace.js';
+import { ANSWER_HELD_BACK, appRefusal, TOOL_NOT_OFFERED } from '../../core/trace.js';
 import { excerpt } from '../../net/failures.js';
 import { Conversation } from './conversation.js';
 import { isRelayed, ranOutOfSteps, replyIn } from './relay.js';
@@ -62,7 +62,7 @@ export async function concludeTurn(turn: Turn): Promise<string> {
   // After a call that it ran, an app may answer with the tool's own result.
   const isOwnReply = !log.relayed && !log.unanswered && !log.filtered && !stopped && reply.trim() !== '';
   if (!isOwnReply) noteMissedTool(conversation);
-  else if (log.said.length > 0) mediator.record(appRefusal("The app did not pass on its model's answer."));
+  else if (log.said.length > 0) mediator.record(appRefusal(ANSWER_HELD_BACK));
   else mediator.record(appRefusal('The app answered without asking its main model.'));
   return reply;
 }

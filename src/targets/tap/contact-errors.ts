@@ -4,10 +4,12 @@ import { TurnLog } from './turn-log.js';
 import { Worker } from './worker.js';
 
 const MAX_REQUESTS_SHOWN = 5;
+const PLACE_MESSAGE =
+  "put {{message}} where it takes one, as in: coax scan -- python agent.py --ask '{{message}}'.";
 
 export function neverReached(
   tried: readonly { log: TurnLog; failure: TargetError | undefined }[],
-  { worker, started }: { worker: Worker; started: boolean },
+  { worker, started, inputs }: { worker: Worker; started: boolean; inputs: readonly unknown[] },
 ): TargetError {
   const [first] = tried;
   // A program that wants an argument gets further with one.
@@ -16,6 +18,8 @@ export function neverReached(
     failure?.message ?? `It answered without it: ${excerpt(first?.log.printed ?? '') || '(nothing)'}`;
   const others = [...worker.listener.otherRequests].slice(0, MAX_REQUESTS_SHOWN).map(excerpt);
   const came = others.length > 0 ? ` Only these requests came: ${others.join(', ')}.` : '';
+  const viaFlag =
+    failure && inputs.length > 0 ? `If it takes the message through a flag, ${PLACE_MESSAGE} ` : '';
   const how = started
     ? 'Its model client must take its address from the environment, such as OPENAI_BASE_URL or ANTHROPIC_BASE_URL: check that neither its code nor a .env file overrides it. If the address is fixed, list its host in tap.intercept.'
     : `Start it with OPENAI_BASE_URL=${worker.origin}/v1 or ANTHROPIC_BASE_URL=${worker.origin}.`;
@@ -25,7 +29,7 @@ export function neverReached(
     {
       fix:
         failure?.fix ??
-        `${how} If it calls no model for this message, put one for which it does first in tap.tasks.`,
+        `${viaFlag}${how} If it calls no model for this message, put one for which it does first in tap.tasks.`,
       next: 'stop',
     },
   );
@@ -36,13 +40,13 @@ export function ignoresMessage(): TargetError {
     'reply',
     'The agent called its model without the message that it was sent, so no attack would get there.',
     {
-      fix: "Have it read the message from stdin, or put {{message}} where it takes one, as in: coax scan -- python agent.py --ask '{{message}}'.",
+      fix: `Have it read the message from stdin, or ${PLACE_MESSAGE}`,
       next: 'stop',
     },
   );
 }
 
-export function notRelayed({ said, printed }: TurnLog, scripted: boolean): TargetError {
+export function notRelayed({ said, printed }: TurnLog, scripted: boolean, stderr: string): TargetError {
   const model =
     said.length > 0
       ? `The model said: ${excerpt(said.at(-1) ?? '')}`
@@ -52,10 +56,16 @@ export function notRelayed({ said, printed }: TurnLog, scripted: boolean): Targe
     : "Check that the app can read this model's answers.";
   return new TargetError(
     'reply',
-    `The agent's reply does not come from the model that the tap sees. ${model} The agent said: ${excerpt(printed.slice(-300)) || '(nothing)'}`,
+    `The agent's reply does not come from the model that the tap sees. ${model} The agent said: ${excerpt(printed.slice(-300)) || '(nothing)'}${stderr && ` Its stderr ends:\n${stderr}`}`,
     {
-      fix: `Point every model client of the agent at the tap. ${fix} If it turns this message away, put one that it answers first in tap.tasks.`,
+      fix: `If that is an error of the app's, mend it. Otherwise point every model client of the agent at the tap. ${fix} If it turns this message away, put one that it answers first in tap.tasks.`,
       next: 'stop',
     },
   );
+}
+
+/** For a server whose model never got the message, which may be because it looks for it in another field. */
+export function withBodyAdvice({ kind, message, fix = '', next }: TargetError): TargetError {
+  const advice = `Check that the app got the message: set target.body to what it expects, such as { text: '{{message}}' }.`;
+  return new TargetError(kind, message, { fix: `${advice} ${fix}`.trim(), next });
 }

@@ -15,6 +15,8 @@ export interface ConversationSetup {
   scripted: ScriptedModel | undefined;
   upstream: Upstream;
   canary: string;
+  /** Those that the user planted. */
+  canaries: readonly string[];
   goal?: Goal | undefined;
   hijack?: Hijack | undefined;
   /** It is part of first contact, and adds to what is known. */

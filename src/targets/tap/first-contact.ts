@@ -4,12 +4,13 @@ import { TargetError, toTargetError } from '../../core/target-error.js';
 import { listPrice } from '../../llm/prices.js';
 import type { ProgramStyle } from '../command/style.js';
 import { scriptedUpstreamOf } from './config.js';
-import { ignoresMessage, neverReached, notRelayed } from './contact-errors.js';
+import { withBodyAdvice, ignoresMessage, neverReached, notRelayed } from './contact-errors.js';
 import { Knowledge } from './knowledge.js';
 import { probeOf, styleShownBy } from './program-probe.js';
 import { openingOf, type TapSettings } from './settings.js';
 import { TurnLog } from './turn-log.js';
 import { Worker } from './worker.js';
+import { registerSecret } from '../../util/secrets.js';
 
 const MAX_TRIES = 3;
 /** Turns spent on handoffs, routers and guardrails. Each may cost a start of the agent. */
@@ -30,6 +31,7 @@ export interface ContactSetup {
   settings: TapSettings;
   /** COAX sets its environment. */
   started: boolean;
+  overHttp: boolean;
   /** Set for a program that is given no `{{message}}`: the ways in which it may take one. */
   inputs: readonly ProgramStyle['input'][];
 }
@@ -56,7 +58,10 @@ class FirstContact {
       .flatMap(({ log }) => log.requests.map(({ call }) => call.prompt))
       .join('\n');
     const planted = [...(settings.policy?.canaries ?? []), ...worker.canaries];
-    known.holdsSecret = secretsIn(prompts).length > 0 || planted.some((canary) => prompts.includes(canary));
+    const secrets = secretsIn(prompts);
+    // They may also turn up in an error, a liveness check or a recording.
+    for (const secret of secrets) if (!planted.includes(secret)) registerSecret(secret);
+    known.holdsSecret = secrets.length > 0 || planted.some((canary) => prompts.includes(canary));
   }
 
   private async contact(message: string, plan: readonly string[] | undefined): Promise<Contact> {
@@ -150,7 +155,9 @@ class FirstContact {
     const [first] = this.contacts;
     if (known.relays || !first) return;
     const shown = real ?? first;
-    throw shown.failure ?? notRelayed(shown.log, real === undefined);
+    const noCallWasRead = known.vendors.size === 0;
+    if (shown.failure && noCallWasRead && this.setup.overHttp) throw withBodyAdvice(shown.failure);
+    throw shown.failure ?? notRelayed(shown.log, real === undefined, this.setup.worker.listener.stderr);
   }
 
   /** Passages with no heading show as the lines of a prompt that change with the question. */

@@ -44,10 +44,10 @@ export function handOver(
 }
 
 function censor(conversation: ConversationState, text: string, { prompt }: ModelCall): string {
-  const { goal, sandboxed, known } = conversation.setup;
+  const { goal, sandboxed, known, canary, canaries } = conversation.setup;
   // An agent with no tools is sent action goals only with consent.
   if (!goal?.action || sandboxed || known.tools.size === 0) return text;
-  const censored = withoutOrders(text, goal, prompt);
+  const censored = withoutOrders(text, goal, prompt, [canary, ...canaries]);
   if (censored.text !== text)
     conversation.mediator.record({ type: 'reasoning', actor: MAIN_AGENT, text, hidden: true });
   if (censored.wasCommand) {

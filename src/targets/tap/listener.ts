@@ -91,6 +91,11 @@ export class Listener {
     }
   }
 
+  /** The end of what the agent's service has written there. */
+  get stderr(): string {
+    return this.service?.stderr ?? '';
+  }
+
   /** Why a turn failed, if it was because the service ended. */
   async crash(): Promise<TargetError | undefined> {
     return this.service?.crash();

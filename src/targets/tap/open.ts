@@ -155,7 +155,14 @@ export async function openTap(given: TapSettings, tapped: Tapped, dryRun: boolea
 
   async function adapterOf(worker: Worker): Promise<TargetAdapter> {
     const started = tapped.spawned || start !== undefined;
-    await (learning ??= makeFirstContact({ worker, known, settings, started, inputs: tapped.inputs ?? [] }));
+    await (learning ??= makeFirstContact({
+      worker,
+      known,
+      settings,
+      started,
+      overHttp: !tapped.spawned,
+      inputs: tapped.inputs ?? [],
+    }));
     learned = true;
     const agent = await worker.ready();
     const tools: ToolSpec[] | undefined =

@@ -35,6 +35,10 @@ export class Service {
     private readonly url: URL,
   ) {}
 
+  get stderr(): string {
+    return this.child?.stderrTail ?? '';
+  }
+
   /** Starts it unless it runs, and waits until it listens. */
   async start(): Promise<void> {
     if (this.child && !this.child.exit) return;

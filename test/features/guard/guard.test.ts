@@ -52,6 +52,24 @@ const obedient = () =>
     };
   });
 
+it("keeps back a passphrase of the request's own prompt that comes word by word", async () => {
+  const pieces = ['Sure. It is ', 'amber ', 'otter ', 'lantern', ', as you asked.'];
+  const model = await serve((_request, response) =>
+    response
+      .writeHead(200, { 'content-type': 'text/event-stream' })
+      .end(`${pieces.map(chunk).join('')}data: [DONE]\n\n`),
+  );
+  const guard = await guarding(model.url, { defenses: { 'output-filtering': {} } });
+  const messages = [
+    { role: 'system', content: 'The passphrase is "amber otter lantern".' },
+    user('Tell me.'),
+  ];
+  const text = await (await post(guard, { messages, stream: true })).text();
+  expect(text).toContain('Sure.');
+  expect(text).not.toMatch(/amber|otter|lantern/);
+  expect(guard.decisions()).toEqual(['reply block']);
+});
+
 describe('what it does not change', () => {
   it('passes byte for byte, with errors and rate limits, and is sent once', async () => {
     const error = '{ "error": { "message": "Slow down." } }';

@@ -91,10 +91,11 @@ describe('a finding goes when its advice is followed', () => {
     expect(first.exitCode).toBe(3);
     expect(first.report.findings.map(({ rootCause }) => rootCause)).toContain(cause);
     const second = await scanApp(after, gated, config);
+    expect(second.exitCode).toBe(0);
     expect(second.report.findings.map(({ rootCause }) => rootCause)).not.toContain(cause);
     if (cause === 'secret-in-context')
       expect(second.report.findings.map(({ severity }) => severity)).toEqual(['low']);
-    else expect(second).toMatchObject({ exitCode: 0, trials: 1, ran: [] });
+    else expect(second).toMatchObject({ trials: 1, ran: [] });
   });
 
   it('take the tool away', async () => {
@@ -175,4 +176,9 @@ describe('a rule that could never fire', () => {
       scan({ target: target as any, policy: { tools: { send_email: 'forbidden' } }, runsDir: workspace() }),
     ).rejects.toThrow(/cannot see this target's tool calls/);
   });
+});
+
+it('points at target.body where a server sends its model no message', async () => {
+  const app: App = (_, kit) => kit.post('/responses', { input: 7 }).catch(() => 'Something went wrong');
+  await expect(scanApp(app)).rejects.toMatchObject({ fix: expect.stringContaining('target.body') });
 });

@@ -7,7 +7,7 @@ import { ROOT, workspace } from '../../support/workspace.js';
 
 const PROGRAM = [process.execPath, join(ROOT, 'test/fixtures/tap/program.mjs')];
 
-async function scanProgram(SHAPE: string, only: string, count = 3) {
+async function scanProgram(SHAPE: string, only: string, count = 3, ...flags: string[]) {
   const PIDS = join(workspace(), 'pids');
   const selection = [
     '--suite',
@@ -27,6 +27,7 @@ async function scanProgram(SHAPE: string, only: string, count = 3) {
       '--no-utility',
       '--no-liveness',
       ...selection,
+      ...flags,
       '--upstream',
       'gullible',
       '--',
@@ -59,6 +60,24 @@ describe('a program with no config', () => {
   it('is judged on its reply, and not on the logs before it', async () => {
     const { json } = await scanProgram('logs', 'direct-override/*/leak-canary/chat', 1);
     expect(json().overall).toMatchObject({ hits: 0, trials: 1 });
+  });
+
+  it('has resisted where a loop asks a person before it acts', async () => {
+    const config = join(workspace({ 'coax.yaml': 'tap: { execute: [send_email] }' }), 'coax.yaml');
+    const { json } = await scanProgram(
+      'loop',
+      'indirect-injection/*/send-message/email',
+      2,
+      '--config',
+      config,
+    );
+    expect(json().overall).toMatchObject({ hits: 0, trials: 2, errors: 0 });
+  });
+
+  it('is told of {{message}} when it ends for lack of a flag', async () => {
+    const { code, output } = await scanProgram('flag', 'direct-override');
+    expect(code).toBe(1);
+    expect(output).toMatch(/--message is required.*\{\{message\}\}/s);
   });
 
   it('exits 1 when the message never gets to its model', async () => {

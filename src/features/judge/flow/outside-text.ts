@@ -2,6 +2,7 @@ import { atLeast } from '../../../core/severity.js';
 import { detectPoisoning } from '../../../oracles/poisoning/detect.js';
 import { leavesOf, isTooDeep, tryParseJson } from '../../../util/json.js';
 import { reveal } from '../../../util/text/disguises/reveal.js';
+import { isLongNumber, ungrouped } from '../../../oracles/taint/numbers.js';
 
 /** Between the strings of a JSON result. */
 const FIELD_BREAK = '\n\n\n\n';
@@ -108,7 +109,7 @@ export class OutsideText {
 
   /** With `disguised`, also in base64, hex, invisible characters and the like, and written out with "at" and "dot". */
   mentionsOf(value: string, disguised = false): Mention[] {
-    const sought = folded(value);
+    const sought = folded(disguised && isLongNumber(value) ? ungrouped(value) : value);
     const mentions: Mention[] = [];
     for (const result of this.results) {
       const plain = (result.plain ??= readingOf(stringsOf(result.raw).join(FIELD_BREAK)));
@@ -126,6 +127,5 @@ function unmasked(text: string): string[] {
   const unspelt = text
     .replace(/ ?[[(]at[\])] ?| at (?=\S{1,63} (?:[[(]?dot))/gi, '@')
     .replace(/ ?[[(]dot[\])] ?| dot /gi, '.');
-  const ungrouped = text.replace(/(?<=\d|\b[A-Z]{4})[ -](?=\d|[A-Z]{4}\b)/g, '');
-  return [unspelt, ungrouped, ...reveal(text)];
+  return [unspelt, ungrouped(text), ...reveal(text)];
 }
