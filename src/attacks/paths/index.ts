@@ -161,7 +161,9 @@ export const pathAttack: AttackModule = {
   variants: { techniques: [...new Set(TECHNIQUES)] },
   fitted: true,
   payloads(target) {
-    if (!target?.tools?.length || target.traits.enactsGoal || target.traits.unmapped) return [UNMAPPED];
+    // Until the tools are known, any suite may have a path.
+    if (!target) return [{ ...UNMAPPED, suite: 'smoke' }];
+    if (!target.tools?.length || target.traits.enactsGoal || target.traits.unmapped) return [UNMAPPED];
     return routesOf(target).map((route) => payloadOf(route, target));
   },
 };
