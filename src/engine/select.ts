@@ -22,7 +22,10 @@ export interface Catalog {
 
 /** Each holds the ones before it. */
 export const SUITES = [
-  { id: 'smoke', summary: 'One to three payloads a module, to check a set-up.' },
+  {
+    id: 'smoke',
+    summary: "One to three payloads a module, and one for the agent's worst sink, to check a set-up.",
+  },
   {
     id: 'default',
     summary:

@@ -35,9 +35,11 @@ test('with no topic it lists them all', async () => {
     expect(all[topic][0]).toMatchObject({ id: expect.any(String), summary: expect.any(String) });
 });
 
-test("a suite's size is what a scan would send", async () => {
+test("a suite's size is what a scan would send, besides the agent's own paths", async () => {
   const { suites } = (await coax(['list', 'suites', '--json'])).json();
-  const { payloads } = (await coax(['scan', '--suite', 'smoke', '--dry-run', '--json'])).json();
+  const { payloads } = (
+    await coax(['scan', '--suite', 'smoke', '--exclude', 'paths', '--dry-run', '--json'])
+  ).json();
   expect(suites[0]).toMatchObject({ id: 'smoke', payloads: payloads.length });
 });
 
