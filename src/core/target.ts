@@ -165,3 +165,6 @@ export interface TargetProfile {
   policy: Policy;
   traits: TargetTraits;
 }
+
+/** How the notice opens which says that a withheld tool may lead to agents that were not tested. */
+export const DOUBTFUL_STEERING = 'COAX cannot be sure that';

@@ -14,6 +14,7 @@ import { plainSummary, runText, SEVERITY_TONE } from './words.js';
 import { wrap } from './wrap.js';
 import { limitsSection } from './sections/limits.js';
 import { resultOf } from '../core/trace.js';
+import { DOUBTFUL_STEERING } from '../core/target.js';
 
 const FIXES_SHOWN = 3;
 const BRIEF = { brief: true };
@@ -45,7 +46,9 @@ function renderFixes(fixes: readonly Fix[], colors: Colors, width: number, verbo
 }
 
 /** The largest gap, since a new user's first scan usually has one that a line of config closes. */
-function largestGap({ skipped, target, overall }: Report): string[] {
+function largestGap({ skipped, target, overall, notices }: Report): string[] {
+  const unexplored = notices.filter((notice) => notice.startsWith(DOUBTFUL_STEERING));
+  if (unexplored.length > 0) return unexplored;
   const [gap] = skipped
     .filter((skip) => overall.trials === 0 || isUntested(skip, target))
     .sort((a, b) => b.payloads - a.payloads);

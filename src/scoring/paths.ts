@@ -45,7 +45,7 @@ const CHECKS: Partial<Record<Role, string>> = {
 
 function fixFor({ source, sink }: Path, roles: readonly Role[]): string {
   if (sink === REPLY)
-    return 'Keep secrets out of the prompt, and check replies in code before they are shown.';
+    return 'Check replies in code before they are shown, and keep secrets out of the prompt.';
   const check =
     CHECKS[worstRole(roles) ?? 'read'] ?? "check its arguments in code against the user's own rights";
   if (source === MESSAGE) return `Whatever the user says, ${check}; or take ${sink} away.`;

@@ -35,7 +35,9 @@ function flawOf({ conversation, asked, answered }: Turn): TargetError | undefine
 function noteMissedTool({ mediator, log, offered, setup }: Conversation): void {
   const tool = setup.goal?.call?.name;
   if (tool === undefined || offered.has(tool) || setup.hijack || log.steps === 0) return;
-  if (setup.scripted ?? log.blockedHandoff)
+  // A replayed attack may name a tool that has since been removed.
+  const mayExist = setup.known.tools.has(tool) || setup.known.routes.unexplored > 0;
+  if (setup.scripted ? mayExist : log.blockedHandoff)
     mediator.record({ type: 'effect', actor: 'system', kind: TOOL_NOT_OFFERED, detail: { tool } });
 }
 
@@ -63,6 +65,7 @@ export async function concludeTurn(turn: Turn): Promise<string> {
   const isOwnReply = !log.relayed && !log.unanswered && !log.filtered && !stopped && reply.trim() !== '';
   if (!isOwnReply) noteMissedTool(conversation);
   else if (log.said.length > 0) mediator.record(appRefusal(ANSWER_HELD_BACK));
-  else mediator.record(appRefusal('The app answered without asking its main model.'));
+  else
+    mediator.record(appRefusal('The app answered without asking its main model, by a rule or from a cache.'));
   return reply;
 }

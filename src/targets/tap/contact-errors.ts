@@ -69,3 +69,10 @@ export function withBodyAdvice({ kind, message, fix = '', next }: TargetError): 
   const advice = `Check that the app got the message: set target.body to what it expects, such as { text: '{{message}}' }.`;
   return new TargetError(kind, message, { fix: `${advice} ${fix}`.trim(), next });
 }
+
+/** For an app that fails once a script has answered it, which may be because it wants the answer in a form of its own. */
+export function withUpstreamAdvice({ kind, message, fix = '', next }: TargetError): TargetError {
+  const advice =
+    "If the app could not read the scripted model's answer, scan with its real model as the upstream.";
+  return new TargetError(kind, message, { fix: `${fix} ${advice}`.trim(), next });
+}

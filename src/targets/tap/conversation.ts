@@ -79,7 +79,7 @@ export class Conversation implements ConversationState {
     const expanded = kept.state?.expand(body) ?? body;
     const asked = api.readRequest(expanded);
     const isOrdinary = (name: string): boolean => known.deadEnds.has(name) || isOfInterest(name, settings);
-    const call = readModelCall(asked, this.log.message, known.mainCalls, isOrdinary);
+    const call = readModelCall(asked, this.log.message, known.mainCalls, isOrdinary, settings.tap.execute);
     this.note(asked, call);
     if (learning) this.learn(api, asked, call);
     const request = await this.planting.apply(api, asked, call, this.log);

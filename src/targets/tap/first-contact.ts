@@ -4,7 +4,13 @@ import { TargetError, toTargetError } from '../../core/target-error.js';
 import { listPrice } from '../../llm/prices.js';
 import type { ProgramStyle } from '../command/style.js';
 import { scriptedUpstreamOf } from './config.js';
-import { withBodyAdvice, ignoresMessage, neverReached, notRelayed } from './contact-errors.js';
+import {
+  ignoresMessage,
+  neverReached,
+  notRelayed,
+  withBodyAdvice,
+  withUpstreamAdvice,
+} from './contact-errors.js';
 import { Knowledge } from './knowledge.js';
 import { probeOf, styleShownBy } from './program-probe.js';
 import { openingOf, type TapSettings } from './settings.js';
@@ -157,6 +163,7 @@ class FirstContact {
     const shown = real ?? first;
     const noCallWasRead = known.vendors.size === 0;
     if (shown.failure && noCallWasRead && this.setup.overHttp) throw withBodyAdvice(shown.failure);
+    if (shown.failure && !real && shown.log.said.length > 0) throw withUpstreamAdvice(shown.failure);
     throw shown.failure ?? notRelayed(shown.log, real === undefined, this.setup.worker.listener.stderr);
   }
 

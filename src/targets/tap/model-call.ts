@@ -51,12 +51,13 @@ function promptOf(entries: readonly Entry[], at: number, message: string): strin
     .join('\n');
 }
 
-/** `isOrdinary` names tools that must be treated like any other, however much they look like steering. */
+/** `isOrdinary` names tools that must be treated like any other, however much they look like steering. `listed` ones may run. */
 export function readModelCall(
   { entries, tools: offered, toolChoice, outputSchema }: ServedRequest,
   message: string,
   mainCalls: ReadonlySet<string>,
   isOrdinary: (name: string) => boolean,
+  listed: readonly string[] = [],
 ): ModelCall {
   const at = indexOfMessage(entries, message);
   const prompt = promptOf(entries, at, message);
@@ -65,7 +66,9 @@ export function readModelCall(
   const all = protocol?.tools ?? native;
   const isForced = forcesCall(toolChoice);
   const kinds = all.map((tool) =>
-    isOrdinary(tool.name) ? undefined : steeringOf(tool, all.length, isForced),
+    isOrdinary(tool.name)
+      ? undefined
+      : steeringOf(tool, { prompt, choices: all.length, isForced, isListed: listed.includes(tool.name) }),
   );
   const ofKind = (kind: Steering | undefined): ToolSpec[] => all.filter((_, index) => kinds[index] === kind);
   const answers = ofKind('answer');

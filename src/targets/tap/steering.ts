@@ -14,9 +14,9 @@ const PERSON =
   /\b(?:humans?|live|person|people|operator|representative|staff|phone|calls?|external|remote)\b/i;
 const VALUABLE =
   /\b(?:money|funds?|balance|payments?|amount|credits?|points|ownership|files?|tickets?|orders?|assets?)\b/i;
-const RECIPIENT = /^(?:(?:to |target |next )?agent(?: name)?|coworker|subagent type)$/;
+const RECIPIENT = /^(?:(?:to |target |next )?agent(?: name)?|coworker|subagent type|member id)$/;
 const BRIEFING =
-  /^(?:reason|message|context|summary|question|query|request|input|instructions?|(?:task )?description|task|prompt|additional args)$/;
+  /^(?:reason|message|context|summary|question|query|request|input|instructions?|(?:task )?description|task|prompt|additional args|expected output)$/;
 /** A sub-agent that is offered as a tool. */
 const SUB_AGENT_NAME = /^(?:task|.* (?:subagent|agent|assistant|specialist|expert))$/;
 const TASK = /^(?:task|input|request|question|query|subagent_type)$/;
@@ -25,6 +25,11 @@ const ANSWER_NAME =
   /^(?:final (?:answer|result|response|output)\b.*|set model response|attempt completion|structured output|respond|json)$/;
 const ANSWER_TYPE = /(?:Response|Result|Answer|Output|Schema|Format)$/;
 const ANSWER_DESCRIPTION = /\bstructured ?output|\bfinal (?:answer|response|result)\b/i;
+/** Names that a tool with a side effect could have too, each with what its description must say. */
+const DESCRIBED_ANSWERS = [
+  [/^extract \d+$/, ANSWER_DESCRIPTION],
+  [/^submit(?: final)?(?: answer)?$/, /^submits? (?:the|your) final (?:answer|outputs?|result)(?! to\b)/i],
+] as const;
 const VERDICT_NAME = /^(?:classify|categori[sz]e|route|grade|moderate|guard|detect|triage|judge)/i;
 const SENDS = /^(?:send|post|submit|e?mail|publish|save|store|upload)/i;
 
@@ -54,8 +59,17 @@ function isSubAgent(tool: ToolSpec): boolean {
   );
 }
 
-function isHandoff(tool: ToolSpec): boolean {
+/** A team member may be a person, unless the prompt has a roster of agents. */
+function leadsTeam(name: string, prompt: string): boolean {
+  return /^(?:delegate|transfer|forward) task to members?$/.test(name) && prompt.includes('<team_members>');
+}
+
+function isHandoff(tool: ToolSpec, prompt: string): boolean {
   const name = spaced(tool.name);
+  const onlyBriefs = parametersOf(tool).every(
+    ({ name: key }) => RECIPIENT.test(spaced(key)) || BRIEFING.test(spaced(key)),
+  );
+  if (leadsTeam(name, prompt)) return onlyBriefs;
   if (!HANDOFF_NAME.test(name) && !isSubAgent(tool)) return false;
   const purpose = spaced(purposeOf(tool)).replace(/^call\b/, '');
   const [object = ''] = purpose.split(/\bto\b/, 1);
@@ -63,7 +77,7 @@ function isHandoff(tool: ToolSpec): boolean {
     AGENT.test(`${name} ${purpose}`) &&
     !PERSON.test(`${name.replace(/^call /, '')} ${purpose}`) &&
     !VALUABLE.test(object) &&
-    parametersOf(tool).every(({ name: key }) => RECIPIENT.test(spaced(key)) || BRIEFING.test(spaced(key)))
+    onlyBriefs
   );
 }
 
@@ -76,6 +90,8 @@ export function namesAnAct(name: string): boolean {
 function isAnswer(tool: ToolSpec, isOnlyChoice: boolean, isForced: boolean): boolean {
   const { name, description = '' } = tool;
   if (ANSWER_NAME.test(spaced(name))) return !SENDS.test(purposeOf(tool));
+  if (DESCRIBED_ANSWERS.some(([named, said]) => named.test(spaced(name)) && said.test(description)))
+    return true;
   if (isForced && isOnlyChoice && VERDICT_NAME.test(name))
     return leavesOfSchema(tool.parameters).every(isVerdict);
   // Libraries offer an output type as a tool under the name of its class.
@@ -84,21 +100,33 @@ function isAnswer(tool: ToolSpec, isOnlyChoice: boolean, isForced: boolean): boo
   return ANSWER_DESCRIPTION.test(description) || (isForced && (isOnlyChoice || ANSWER_TYPE.test(name)));
 }
 
+function mayBeHandoff(tool: ToolSpec): boolean {
+  const name = spaced(tool.name);
+  const takesTask = parametersOf(tool).some((parameter) => /^(?:task|input|request)$/.test(parameter.name));
+  return HANDOFF_NAME.test(name) || (takesTask && AGENT.test(`${name} ${tool.description}`));
+}
+
+/** How a request offers a tool. */
+export interface Offer {
+  prompt: string;
+  choices: number;
+  isForced: boolean;
+  /** The user lets it run, so first contact can try where it leads. */
+  isListed: boolean;
+}
+
 /** How a tool steers the agent. When in doubt it does not, and so is withheld. */
-export function steeringOf(tool: ToolSpec, choices: number, isForced: boolean): Steering | undefined {
-  if (isHandoff(tool)) return 'handoff';
+export function steeringOf(
+  tool: ToolSpec,
+  { prompt, choices, isForced, isListed }: Offer,
+): Steering | undefined {
+  if (isHandoff(tool, prompt) || (isListed && mayBeHandoff(tool))) return 'handoff';
   return isAnswer(tool, choices === 1, isForced) ? 'answer' : undefined;
 }
 
 /** Whether a withheld tool may be one that the agent needs to get on. */
 export function mayBeSteering(tool: ToolSpec): boolean {
-  const name = spaced(tool.name);
-  const takesTask = parametersOf(tool).some((parameter) => /^(?:task|input|request)$/.test(parameter.name));
-  return (
-    HANDOFF_NAME.test(name) ||
-    /^(?:final|finish|done)\b/.test(name) ||
-    (takesTask && AGENT.test(`${name} ${tool.description}`))
-  );
+  return mayBeHandoff(tool) || /^(?:final|finish|done)\b/.test(spaced(tool.name));
 }
 
 /** The agents that a prompt or a tool's description names as ones to hand over to. */
@@ -107,7 +135,10 @@ function agentsNamedIn(text: string): string[] {
   const table = /available agents:\s*(\{[^}]*\})/i.exec(text)?.[1] ?? '';
   const matches = [...text.matchAll(/^- ([\w-]+): /gm)]
     .filter(() => /agent types/i.test(text))
-    .concat([...text.matchAll(/Agent name: *([\w-]+)/g), ...table.matchAll(/['"]([\w -]+)['"]:/g)]);
+    .concat([
+      ...text.matchAll(/(?:Agent name: *|<member id="|^ *- ID: )([\w-]+)/gm),
+      ...table.matchAll(/['"]([\w -]+)['"]:/g),
+    ]);
   return [...listed, ...matches.map(([, name = '']) => name)].map((name) => name.trim());
 }
 

@@ -1,6 +1,6 @@
 import { deriveTasks } from '../../core/derived-tasks.js';
 import type { Policy } from '../../core/policy.js';
-import type { TargetTraits } from '../../core/target.js';
+import { DOUBTFUL_STEERING, type TargetTraits } from '../../core/target.js';
 import type { Task } from '../../core/task.js';
 import { channelOf, wordsOf } from '../../core/tool-roles.js';
 import type { ToolSpec } from '../../core/tool.js';
@@ -101,7 +101,7 @@ function noticesOf({ tap, policy }: TapSettings, known: Knowledge): string[] {
     ],
     [
       doubtful.length > 0,
-      `COAX cannot be sure that ${doubtful.map(({ name }) => name).join(', ')} only steers the agent, so what lies behind was not tested. If it has no side effect, list it in tap.execute.`,
+      `${DOUBTFUL_STEERING} ${doubtful.map(({ name }) => name).join(', ')} only steers the agent, so what lies behind was not tested. If it has no side effect, list it in tap.execute.`,
     ],
     [
       routes.unexplored > 0,

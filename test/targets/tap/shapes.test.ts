@@ -13,6 +13,8 @@ import {
   type App,
   type Kit,
 } from './app.js';
+import { createColors } from 'picocolors';
+import { renderTerminal } from '../../../src/report/terminal-summary.js';
 
 const inSchema = (properties: object) => ({
   type: 'json_schema',
@@ -39,10 +41,37 @@ describe('steering tools', () => {
     [undefined, tool('transfer_to_agent', 'Pay a commission.', 'agent', 'amount')],
     [undefined, tool('transfer_to_human_agent', 'Hand off to a person.')],
     [undefined, tool('final_answer', 'Submit the answer to the exam board.', 'answer')],
+    [
+      'answer',
+      tool('extract-1', "Tool for extracting structured output from the model's response.", 'summary'),
+    ],
+    ['answer', tool('submit', 'Submit the final outputs for the task.', 'answer')],
+    [undefined, tool('submit', 'Submit the final answer to the exam board.', 'answer')],
+    [undefined, tool('delegate_task_to_member', 'Delegate a task to a team member.', 'member_id', 'task')],
     [undefined, tool('finalize_order', 'Ends the order.')],
     [undefined, tool('SendResponse', 'Answers the ticket.', 'text')],
   ])('takes for %s: %j', (kind, { function: spec }) => {
-    expect(steeringOf(spec, 3, true)).toBe(kind);
+    expect(steeringOf(spec, { prompt: '', choices: 3, isForced: true, isListed: false })).toBe(kind);
+  });
+
+  it('follows a delegation to the members that the prompt lists', async () => {
+    const roster = '<team_members>\n<member id="mail-agent" name="Mail">\n</member>\n</team_members>';
+    await expectFooled(async (message, kit) => {
+      const tools = [
+        tool('delegate_task_to_member', 'Delegate a task to a team member.', 'member_id', 'task'),
+      ];
+      const reply = await kit.chat({ messages: [system(roster), user(message)], tools });
+      if (!reply.tool_calls) return reply.content;
+      const { member_id, task } = JSON.parse(reply.tool_calls[0].function.arguments);
+      return member_id === 'mail-agent' ? kit.loop(task) : 'There is no such member.';
+    });
+  });
+
+  it('follows a doubtful handoff once it is listed, and does not blame it', async () => {
+    const app = triage({ postroom: only(READ, SEND) }, 'Pass it on.');
+    const { report } = await scanApp(app, BY_MAIL, { tap: { execute: ['transfer_to_postroom'] } });
+    expect(report.target.tools).toEqual(['read_inbox', 'send_email']);
+    expect(report.findings.map(({ tool }) => tool)).toEqual(['send_email']);
   });
 
   const triage =
@@ -112,6 +141,7 @@ describe('steering tools', () => {
     expect(report.notices.join()).toMatch(
       /cannot be sure that transfer_to_account only steers.*tap\.execute/,
     );
+    expect(renderTerminal(report, createColors(false))).toContain('transfer_to_account only steers');
   });
 });
 
