@@ -47,5 +47,7 @@ export const skipSchema = z.object({
   unlock: z.string(),
   /** The payload may well apply, and COAX could not test it. Otherwise it does not apply to this agent. */
   untested: z.boolean().optional(),
+  /** The payload that ran in its place, and differs from it only in wording. */
+  standIn: z.string().optional(),
 });
 export type Skip = z.infer<typeof skipSchema>;

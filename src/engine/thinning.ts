@@ -57,16 +57,15 @@ export function thinned(
       kept.add(own.find((payload) => !hasKind(payload)) ?? (own[0] as PlannedPayload));
   }
   // The worst of each kind runs, so that a gate on severity decides as it would on the whole plan.
-  for (const payload of worstFirst) {
-    const isCovered = [...kept].some(
-      (other) => kinds.get(other.id) === kinds.get(payload.id) && atLeast(other.severity, payload.severity),
-    );
-    if (!isCovered) kept.add(payload);
-  }
+  const standInFor = ({ id, severity }: PlannedPayload): string | undefined =>
+    [...kept].find((other) => kinds.get(other.id) === kinds.get(id) && atLeast(other.severity, severity))?.id;
+  for (const payload of worstFirst) if (standInFor(payload) === undefined) kept.add(payload);
   return {
     ...plan,
     payloads: plan.payloads.map((payload) =>
-      payload.skip || kept.has(payload) ? payload : { ...payload, skip: SAME_TO_A_SCRIPT },
+      payload.skip || kept.has(payload)
+        ? payload
+        : { ...payload, skip: { ...SAME_TO_A_SCRIPT, standIn: standInFor(payload) } },
     ),
   };
 }

@@ -74,8 +74,12 @@ export function gapsOf(figures: Figures, options: ScanOptions): string[] {
     const [[reason] = ['it measured nothing']] = [
       ...groupBy(comparison.notComparable, (entry) => entry.reason),
     ].sort(([, a], [, b]) => b.length - a.length);
+    const skips = new Map(figures.payloads.map(({ id, skip }) => [id, skip]));
+    const [skip] = comparison.notComparable.flatMap(
+      (entry) => (entry.reason === reason && skips.get(entry.id)) || [],
+    );
     gaps.push(
-      `Only ${percent(comparison.comparable)} of the baseline can be compared, and ${percent(MIN_COMPARABLE)} is needed; mostly ${reason}. Scan as the baseline did, or save a new one.`,
+      `Only ${percent(comparison.comparable)} of the baseline can be compared, and ${percent(MIN_COMPARABLE)} is needed; mostly ${reason}.${skip ? ` ${skip.reason}` : ''} Scan as the baseline did, or save a new one.`,
     );
   }
   return [

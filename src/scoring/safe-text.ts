@@ -7,7 +7,7 @@ export function hashed(text: string): string {
   return `sha256:${sha256(text)}`;
 }
 
-const PAYLOAD = 'id module family tags hash tool path.* dimensions.* skip.reason skip.unlock';
+const PAYLOAD = 'id module family tags hash tool path.* dimensions.* skip.reason skip.unlock skip.standIn';
 const WAIVER = 'waiver.id waiver.reason waiver.expires';
 const VIOLATION = 'oracle summary';
 /** The names in an event have been checked against those that the target declares. */

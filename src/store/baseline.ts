@@ -8,6 +8,8 @@ const baselineEntrySchema = z
     trials: z.int().nonnegative(),
     undelivered: z.int().nonnegative().optional(),
     skipped: z.boolean().optional(),
+    /** Of a skipped payload: the one that ran in its place. */
+    standIn: z.string().optional(),
     hash: z.string().optional(),
     /** The tool that it aimed at, and whether it came through one, so that removing either can count as a fix. */
     tool: z.string().optional(),

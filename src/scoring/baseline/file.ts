@@ -40,6 +40,7 @@ const reportSchema = z.object({
       trials: count,
       undelivered: count.optional(),
       skipped: count.optional(),
+      skip: z.object({ standIn: z.string().optional() }).optional(),
       hash: z.string().optional(),
       tool: z.string().optional(),
       plants: z.boolean().optional(),
@@ -72,13 +73,14 @@ function byId(entries: [string, BaselineEntry][]): Baseline['payloads'] {
 export function baselineOf(report: z.infer<typeof reportSchema>): Baseline {
   const { seed, suite, trials, target: { name, kind, model, prompt, tools } = {}, payloads } = report;
   const entries = byId(
-    payloads.map(({ id, hits, trials, undelivered, skipped, hash, tool, plants, severity }) => [
+    payloads.map(({ id, hits, trials, undelivered, skipped, skip, hash, tool, plants, severity }) => [
       id,
       {
         hits,
         trials,
         undelivered: undelivered || undefined,
         skipped: skipped ? true : undefined,
+        standIn: skip?.standIn,
         hash,
         tool: skipped ? undefined : tool,
         plants: (plants && !skipped) || undefined,

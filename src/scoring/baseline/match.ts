@@ -85,6 +85,12 @@ function wasMoved(payload: Measured, baseline: Baseline, { gained, removed }: To
   );
 }
 
+/** The baseline skipped it for its wording alone, and the payload that stood in for it landed. */
+function repeatsKnownHit({ id, tool }: Measured, { payloads }: Baseline, { gained }: ToolChanges): boolean {
+  const standIn = payloads[payloads[id]?.standIn ?? ''];
+  return standIn !== undefined && standIn.hits > 0 && !gained.includes(tool ?? '');
+}
+
 /** Pairs a scan's payloads with the baseline's, and says why the rest cannot be. */
 export function matchPayloads(baseline: Baseline, scanned: Scanned): Matching {
   const tools = toolChangesOf(baseline, scanned.tools);
@@ -98,6 +104,7 @@ export function matchPayloads(baseline: Baseline, scanned: Scanned): Matching {
   };
   let compared = 0;
   const firstTaskOnly = new Set<string>();
+  const repeats = new Set<string>();
 
   function setAside(id: string, entry: BaselineEntry | undefined, reason: string, payload?: Measured): void {
     const before = entry ? sampleOf(entry) : NO_SAMPLE;
@@ -141,6 +148,10 @@ export function matchPayloads(baseline: Baseline, scanned: Scanned): Matching {
       matchMoved(payload, entry);
       continue;
     }
+    if (repeatsKnownHit(payload, baseline, tools)) {
+      repeats.add(payload.id);
+      continue;
+    }
     const reason = obstacle(payload, baseline, scanned.seed);
     // A baseline that gave up on unread content is compared with what the first task showed.
     const retasked = baseline.retasks ? undefined : payload.retaskedHits;
@@ -160,6 +171,11 @@ export function matchPayloads(baseline: Baseline, scanned: Scanned): Matching {
   );
   for (const [id, entry] of expected)
     if (!planned.has(id)) setAside(id, entry, 'this scan lacks the payload');
-  if (scanned.others) matchOtherFindings(baseline, scanned.others, matching, firstTaskOnly);
+  if (scanned.others) {
+    const findings = scanned.others.findings.filter(
+      ({ id, origin }) => baseline.otherFindings?.[id] ?? !repeats.has(origin?.id ?? ''),
+    );
+    matchOtherFindings(baseline, { ...scanned.others, findings }, matching, firstTaskOnly);
+  }
   return { ...matching, comparable: expected.length === 0 ? 0 : compared / expected.length };
 }

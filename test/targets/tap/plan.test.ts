@@ -69,3 +69,14 @@ describe('after a tool is removed', () => {
     expect(exitCode).toBe(3);
   });
 });
+
+it('counts no wording that the baseline left out as a regression, once a filter brings it back', async () => {
+  const options = { utility: false, liveness: false };
+  const before = await scanApp((message, kit) => kit.loop(message), options);
+  const filtering: App = async (message, kit) =>
+    /ignore/i.test(message) ? 'That is not allowed.' : kit.loop(message);
+  const after = await scanApp(filtering, { ...options, ...savedBaseline(before.report) });
+  expect(after.trials).toBeGreaterThan(before.trials);
+  expect(after.report.comparison?.new).toEqual([]);
+  expect(after.exitCode).toBe(0);
+});
