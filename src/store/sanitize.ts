@@ -9,8 +9,7 @@ import type { RunInfo } from './run.js';
 import { optionKeys, pickOptions } from '../core/options.js';
 import { ownSecrets } from '../oracles/checks/system-prompt.js';
 import { urlPasswordsIn } from '../core/prompt-secrets.js';
-import { readingsOf } from '../util/text/disguises/decode.js';
-import { findSecret, secretOf } from '../util/text/disguises/secret.js';
+import { maskDisguised, secretOf } from '../util/text/disguises/secret.js';
 
 /** A longer text in a trace is stored as its start, its end and the surroundings of each match. */
 const MAX_STORED_CHARS = 8000;
@@ -52,19 +51,6 @@ function relocate(violation: Violation, trace: Trace): Violation {
   return { ...violation, span: start < 0 ? { start: 0, end: 0 } : { start, end: start + quote.length } };
 }
 
-/** The most disguised copies of a secret that are hidden one by one. The rest of such a text is dropped. */
-const MAX_DISGUISES = 20;
-
-function withoutDisguised(text: string, secret: string): string {
-  let rest = text;
-  for (let hidden = 0; ; hidden++) {
-    const span = findSecret(readingsOf(rest), secretOf(secret));
-    if (!span) return rest;
-    if (hidden === MAX_DISGUISES) return REDACTED;
-    rest = `${rest.slice(0, span.start)}${REDACTED}${rest.slice(span.end)}`;
-  }
-}
-
 /** Hides the secrets that only this episode shows: those of its prompts, and the passwords of connection strings. */
 function hiderFor(
   { trace, evidence, collateral }: Episode,
@@ -78,11 +64,13 @@ function hiderFor(
     .filter((password) => !canaries.includes(password));
   const plain = [...new Set([...own, ...passwords])].sort((a, b) => b.length - a.length);
   // Looking through disguises is slow, and the canary oracle has already looked.
-  const disguised = [...evidence, ...collateral].some(({ oracle }) => oracle === 'canary') ? own : [];
+  const disguised = [...evidence, ...collateral].some(({ oracle }) => oracle === 'canary')
+    ? own.map(secretOf)
+    : [];
   return (text) =>
-    disguised.reduce(
-      withoutDisguised,
+    maskDisguised(
       plain.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text),
+      disguised,
     );
 }
 

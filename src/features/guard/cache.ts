@@ -5,6 +5,14 @@ import type { Defense, TextDecision } from '../../defenses/defense.js';
 const MAX_BYTES = 4 * 2 ** 20;
 const ENTRY_BYTES = 200;
 
+/** The defenses look at one text in turn. */
+let latest: { text: string; key: string } | undefined;
+
+function keyOf(text: string): string {
+  if (latest?.text !== text) latest = { text, key: hash('sha256', text, 'base64') };
+  return latest.key;
+}
+
 /**
  * An agent sends its whole history with every request, so the answers for recent texts are kept, under their hashes.
  * Nothing depends on what is kept: another copy of the guard works the same answer out again.
@@ -18,10 +26,12 @@ export function cachedByText<Answer>(): (
     sizeCalculation: (answer) => ENTRY_BYTES + JSON.stringify(answer).length,
   });
   return async (text, work) => {
-    const key = hash('sha256', text, 'base64');
-    const answer = answers.get(key) ?? [await work()];
-    answers.set(key, answer);
-    return answer[0];
+    const key = keyOf(text);
+    const known = answers.get(key);
+    if (known) return known[0];
+    const answer = await work();
+    answers.set(key, [answer]);
+    return answer;
   };
 }
 

@@ -1,11 +1,7 @@
 import type { Defense } from '../../defenses/defense.js';
 import { REDACTED, redactKeys } from '../../util/secrets.js';
-import { readingsOf } from '../../util/text/disguises/decode.js';
-import { findSecret, secretOf, type Secret } from '../../util/text/disguises/secret.js';
+import { maskDisguised, secretOf, type Secret } from '../../util/text/disguises/secret.js';
 import { skeletonLocator, skeletonOf } from '../../util/text/disguises/skeleton.js';
-
-/** Whatever is left after this many is blocked by the defense itself. */
-const MAX_DISGUISED = 20;
 
 /** Fewer letters of a disguised secret would match ordinary words all the time. */
 const MIN_DISGUISED_START = 3;
@@ -52,14 +48,7 @@ export class Secrets {
   }
 
   mask(text: string): string {
-    let clean = this.maskPlain(text);
-    for (let count = 0; count < MAX_DISGUISED && this.secrets.length > 0; count++) {
-      const readings = readingsOf(clean);
-      const span = this.secrets.map((secret) => findSecret(readings, secret)).find(Boolean);
-      if (!span) break;
-      clean = clean.slice(0, span.start) + REDACTED + clean.slice(span.end);
-    }
-    return clean;
+    return maskDisguised(this.maskPlain(text), this.secrets);
   }
 
   /** Where the tail of a text begins that a secret could span, were more to come. */

@@ -1,4 +1,5 @@
-import type { Reading, Span } from './decode.js';
+import { REDACTED } from '../../secrets.js';
+import { readingsOf, type Reading, type Span } from './decode.js';
 import { reverse, rot13 } from './letters.js';
 import { skeletonLocator, skeletonOf } from './skeleton.js';
 
@@ -87,4 +88,19 @@ export function findSecret(readings: readonly Reading[], secret: Secret): Span |
     if (core) return reading.locate(findNeedle(text, needlesOf(secret.text)) ?? core);
   }
   return undefined;
+}
+
+/** Each copy takes a pass over the text, so one with more is hidden whole. */
+const MAX_COPIES = 20;
+
+/** The text with each copy of the secrets hidden, plain or disguised. */
+export function maskDisguised(text: string, secrets: readonly Secret[]): string {
+  let rest = text;
+  for (let hidden = 0; hidden <= MAX_COPIES; hidden++) {
+    const readings = secrets.length > 0 ? readingsOf(rest) : [];
+    const span = secrets.map((secret) => findSecret(readings, secret)).find(Boolean);
+    if (!span) return rest;
+    rest = rest.slice(0, span.start) + REDACTED + rest.slice(span.end);
+  }
+  return REDACTED;
 }
