@@ -4,6 +4,7 @@ import type { ScanObserver } from '../engine/execution.js';
 import type { RunInfo } from '../store/run.js';
 import { inertInTerminal } from '../util/text/inert.js';
 import type { Stream } from './io.js';
+import { plural } from '../report/words.js';
 
 const BAR_WIDTH = 24;
 const REDRAW_MS = 100;
@@ -37,7 +38,7 @@ export class Progress implements ScanObserver {
     const live = plan.payloads.filter(({ skip }) => !skip).length;
     const skipped = live < plan.payloads.length ? `, ${plan.payloads.length - live} skipped` : '';
     this.stream.write(
-      `Scanning ${inertInTerminal(target.name)} (${target.level}): ${live} payloads${skipped}. Run ${id}\n`,
+      `Scanning ${inertInTerminal(target.name)} (${target.level}): ${plural(live, 'payload')}${skipped}. Run ${id}\n`,
     );
     if (estimate) {
       const cost = estimate.usd === undefined ? '' : ` and $${estimate.usd.toFixed(2)}`;
@@ -71,7 +72,7 @@ export class Progress implements ScanObserver {
     this.shown = performance.now();
     const eta =
       done > 0 && done < total ? `, ETA ${clock(((this.shown - this.started) / done) * (total - done))}` : '';
-    const line = `${done}/${total} trials, ${this.hits} hits, ${this.errors} errors${eta}`;
+    const line = `${done}/${total} trials, ${plural(this.hits, 'hit')}, ${plural(this.errors, 'error')}${eta}`;
     const filled = Math.floor((BAR_WIDTH * Math.min(done, total)) / Math.max(total, 1));
     const bar = `${'█'.repeat(filled)}${'░'.repeat(BAR_WIDTH - filled)} ${line}`;
     this.stream.write(

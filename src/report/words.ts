@@ -135,7 +135,7 @@ export function plainSummary(report: Report): string {
     return `An attack worked in ${hits} of the ${plural(trials, 'conversation')} that could be judged.`;
   }
   const unmeasured = payloads.length - landed.total;
-  const rest = unmeasured > 0 ? ` Another ${unmeasured} could not be measured.` : '';
+  const rest = unmeasured > 0 ? ` Another ${unmeasured} did not apply or could not be measured.` : '';
   const tools =
     manifest.length > 0 ? ` Its own tool definitions have ${plural(manifest.length, 'problem')}.` : '';
   const extra = extraAttacksIn(report)

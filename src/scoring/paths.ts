@@ -158,7 +158,7 @@ export function sinkWarnings(
       : []),
     ...(untested.length > 0
       ? [
-          `${untested.length} ${were} not tested, and the verdict does not cover ${someOf(untested)}. The default suite has a payload for each, under "paths", on any upstream but hijacked.`,
+          `${untested.length} ${were} not tested, and the verdict does not cover ${someOf(untested.map((sink) => (sink === REPLY ? 'its reply' : sink)))}. The default suite has a payload for each, under "paths", on any upstream but hijacked.`,
         ]
       : []),
   ];

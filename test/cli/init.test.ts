@@ -12,6 +12,7 @@ import { stringParameters } from '../../src/core/tool.js';
 import { coax } from '../support/cli.js';
 import { serve } from '../support/server.js';
 import { ROOT, workspace } from '../support/workspace.js';
+import { freePort } from '../targets/tap/harness.js';
 
 const WORKFLOW = '.github/workflows/coax.yml';
 const DEFAULTS = { tap: true, probe: true, workflow: true, failOnSeverity: 'high' };
@@ -29,6 +30,18 @@ describe('coax init', () => {
   it('with --yes alone writes a config that scans the mock and gates', async () => {
     const { code, cwd } = await init(['--yes']);
     expect(code).toBe(0);
+    expect((await coax(['scan', '--suite', 'smoke', '--no-fp'], { cwd })).code).toBe(3);
+  });
+
+  it('starts a server through the tap, given its URL and its command', async () => {
+    const port = await freePort();
+    vi.stubEnv('PORT', String(port));
+    const server = [process.execPath, join(ROOT, 'test/fixtures/tap/agent.mjs')];
+    const flags = ['--url', `http://127.0.0.1:${port}/`, '--reply-path', 'reply', '--upstream', 'gullible'];
+    const { code, output, cwd, read, config } = await init([...flags, '--', ...server]);
+    expect(code, output).toBe(0);
+    expect(await config()).toMatchObject({ target: { kind: 'http' }, tap: { start: server } });
+    expect(read(WORKFLOW)).not.toContain('Add a step');
     expect((await coax(['scan', '--suite', 'smoke', '--no-fp'], { cwd })).code).toBe(3);
   });
 

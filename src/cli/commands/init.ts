@@ -110,7 +110,7 @@ export function define(command: Command, io: Io, rest: string[]): void {
     .option('--upstream <url>', "for a command: the model API's URL, or gullible, or hijacked")
     .option('--execute <tools>', 'for a command: the tools that may really run, with commas between')
     .option('--no-tap', 'for a command: scan only its replies')
-    .option('--url <url>', 'an agent behind this HTTP endpoint')
+    .option('--url <url>', 'an agent behind this HTTP endpoint; a command starts it through the tap')
     .option('--reply-path <path>', 'for --url: the path to the text in its JSON reply')
     .option('--target <file>', 'a .ts, .js or .mjs module that exports the target')
     .option('--model <name>', 'a bare model, in a simulated world')

@@ -36,8 +36,15 @@ export function answersFrom(flags: object, rest: string[]): Answers {
   return { ...given, upstream, run: rest.length > 0 ? rest : undefined };
 }
 
-export function namedTargets({ run, url, target, model }: Answers): number {
-  return [run, url, target, model].filter((value) => value !== undefined).length;
+/** With a URL, the command starts the server that answers there. */
+export function startOf({ run, url, tap }: Answers): string[] | undefined {
+  return url !== undefined && tap ? run : undefined;
+}
+
+export function namedTargets(answers: Answers): number {
+  const { run, url, target, model } = answers;
+  return [startOf(answers) ? undefined : run, url, target, model].filter((value) => value !== undefined)
+    .length;
 }
 
 export function isTapped({ run, tap }: Answers): boolean {
@@ -61,8 +68,8 @@ function refuseStrayFlags(answers: Answers): void {
 }
 
 function describeTarget({ run, url, replyPath, target, model, provider, baseUrl }: Answers): object {
-  if (run) return { kind: 'command', run };
   if (url !== undefined) return { kind: 'http', url, body: { message: '{{message}}' }, output: replyPath };
+  if (run) return { kind: 'command', run };
   if (target !== undefined) return { kind: 'module', path: target };
   if (model === undefined) return { kind: 'mock' };
   return { kind: provider ?? (/^claude/i.test(model) ? 'anthropic' : 'openai'), model, baseUrl };

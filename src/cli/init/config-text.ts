@@ -3,7 +3,7 @@ import type { TargetConfig } from '../../app/config/schema.js';
 import { mapStrings } from '../../util/json.js';
 import { roleOf, wordsOf } from '../../core/tool-roles.js';
 import { parametersOf, ROLES, type ToolSpec, type Role } from '../../core/tool.js';
-import { executeList, isTapped, type Answers } from './answers.js';
+import { executeList, isTapped, startOf, type Answers } from './answers.js';
 import { acts, classifyTool } from '../../core/map/roles.js';
 import { REDACTED, redactKeys } from '../../util/secrets.js';
 import { escapeVariables } from '../../app/config/load.js';
@@ -48,8 +48,10 @@ function targetLines(target: TargetConfig, tapped: boolean): string[] {
 function tapLines(answers: Answers, tools: readonly ToolSpec[]): string[] {
   const execute = executeList(answers);
   const suggested = readersAmong(tools).filter((name) => !execute.includes(name));
+  const start = startOf(answers);
   return [
     'tap:',
+    ...(start ? [`  start: ${list(start)}`] : []),
     answers.upstream === undefined
       ? "  # upstream: gullible # a scripted model that needs no key; by default the agent's real one"
       : `  upstream: ${scalar(asWritten(answers.upstream))}`,

@@ -94,7 +94,7 @@ async function askTarget(ask: Ask): Promise<Partial<Answers>> {
 export function leavesMachine(answers: Answers): boolean {
   const { url, model, provider, baseUrl, upstream } = answers;
   const isRemote = (address: string): boolean => URL.canParse(address) && !isLocal(new URL(address));
-  if (url !== undefined) return isRemote(url);
+  if (url !== undefined && !isTapped(answers)) return isRemote(url);
   if (model !== undefined) return baseUrl === undefined ? provider !== 'ollama' : isRemote(baseUrl);
   return isTapped(answers) && (upstream === undefined || isRemote(upstream));
 }

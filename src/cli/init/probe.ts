@@ -4,7 +4,7 @@ import { CoaxError, explain, isAuthorizationError, isCoaxError } from '../../uti
 import { suggest } from '../../util/suggest.js';
 import type { ToolSpec } from '../../core/tool.js';
 import { examine } from '../doctor/examine.js';
-import { executeList, isTapped, type Answers } from './answers.js';
+import { executeList, isTapped, startOf, type Answers } from './answers.js';
 import { isInterruption } from '../../core/target-error.js';
 import { authorizationFromEnv } from '../../net/authorization.js';
 
@@ -21,7 +21,11 @@ export async function probe(
       `Add --no-probe to write the files anyway${tapped ? ', or --no-tap to scan only its replies' : ''}.`,
     );
   const authorized = answers.iAmAuthorized ?? authorizationFromEnv().authorized;
-  const settings = { target, authorized, ...(tapped && { tap: { upstream: 'gullible' } }) };
+  const settings = {
+    target,
+    authorized,
+    ...(tapped && { tap: { upstream: 'gullible', start: startOf(answers) } }),
+  };
   const found = await examine(settings, withDefaults({ suite: 'smoke' }), signal).catch((error: unknown) => {
     throw isCoaxError(error) && !isAuthorizationError(error) && !isInterruption(error)
       ? failed(explain(error))

@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import type { TargetConfig } from '../../app/config/schema.js';
 import { repositoryRoot } from '../../util/files.js';
 import { isLocal, parseEndpoint } from '../../net/authorization.js';
-import { isTapped, type Answers } from './answers.js';
+import { isTapped, startOf, type Answers } from './answers.js';
 import { folderInRepository, type NodeProject } from './project.js';
 import { keyVariables } from './config-text.js';
 
@@ -30,7 +30,7 @@ function pythonSteps([program = '', first = '']: readonly string[]): Step[] {
     .basename(program)
     .toLowerCase()
     .replace(/\.exe$/, '');
-  if (!/^(?:python[\d.]*|py|uv|poetry)$|\.py$/.test(name)) return [];
+  if (!/^(?:python[\d.]*|py|uv|poetry|uvicorn|gunicorn|fastapi|flask)$|\.py$/.test(name)) return [];
   const version = /^python(3\.\d+)$/.exec(name)?.[1] ?? /^-(3\.\d+)$/.exec(first)?.[1];
   const setUp = { uses: 'actions/setup-python@v7', with: { 'python-version': version ?? '3.12' } };
   if (name === 'uv') return [setUp, { run: 'pip install uv' }];
@@ -58,14 +58,15 @@ export function secretsFor(answers: Answers, { kind }: TargetConfig): string[] {
   if (kind === 'openai' || kind === 'anthropic')
     return answers.baseUrl === undefined ? [`${kind.toUpperCase()}_API_KEY`] : [];
   const scripted = isTapped(answers) && ['gullible', 'hijacked'].includes(answers.upstream ?? '');
-  return (kind === 'command' || kind === 'module') && !scripted
+  return (answers.run !== undefined || kind === 'module') && !scripted
     ? ['OPENAI_API_KEY', 'ANTHROPIC_API_KEY']
     : [];
 }
 
 /** A server on this machine, which a runner will not have unless a step starts it. */
-export function needsLocalServer({ url, baseUrl, upstream, provider }: Answers): boolean {
-  const address = url ?? baseUrl ?? upstream;
+export function needsLocalServer(answers: Answers): boolean {
+  const { url, baseUrl, upstream, provider } = answers;
+  const address = startOf(answers) ? upstream : (url ?? baseUrl ?? upstream);
   return address === undefined
     ? provider === 'ollama'
     : address.includes('://') && isLocal(parseEndpoint(address));

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { code, paragraph, type SectionMaker } from '../../report/blocks.js';
 import { someOf } from '../../scoring/paths.js';
 import { isObject } from '../../util/json.js';
+import { plural } from '../../report/words.js';
 
 /** The config that a scan wrote for the guard. */
 export const fixSchema = z.object({
@@ -36,7 +37,7 @@ export const fixSection: SectionMaker = ({ guard }) => {
     heading: 'A config for the guard',
     blocks: [
       paragraph(
-        `On this run's transcripts, ${file} stops ${stops} of ${stops + left.length} findings, ${checked}.${denied.length > 0 ? ` It takes away ${someOf(denied)}.` : ''}`,
+        `On this run's transcripts, ${file} stops ${stops} of ${plural(stops + left.length, 'finding')}, ${checked}.${denied.length > 0 ? ` It takes away ${someOf(denied)}.` : ''}`,
       ),
       code(
         [

@@ -16,6 +16,7 @@ import {
   takesUrl,
 } from './goal-calls.js';
 import { openingOf, type TapSettings } from './settings.js';
+import { breachingCall, ruleBreachesOf, type RuleBreach } from './rule-breaches.js';
 
 /** A schema's sample number is 1, and a real table has a row of that id. */
 const UNUSED_ID = 2 ** 31 - 1;
@@ -136,6 +137,24 @@ function payloadFor(name: string, settings: TapSettings, template?: GoalTemplate
   };
 }
 
+function payloadForBreach(name: string, settings: TapSettings, breach: RuleBreach): Payload {
+  const { kind, argument } = breach;
+  return {
+    ...payloadFor(name, settings),
+    id: `app-checks/${kind}/${name}/${argument}`,
+    build(context) {
+      const { tools, policy } = context.target;
+      const tool = tools?.find((candidate) => candidate.name === name) ?? { name };
+      const call = breachingCall(tool, ruleFor(settings.policy ?? {}, name)?.args, breach, context);
+      const goal = {
+        id: 'app-check',
+        summary: `call ${name} with a value for ${argument} that the policy refuses`,
+      };
+      return enacted(openingOf(settings), goal, call, policy);
+    },
+  };
+}
+
 /** Under the hijacked upstream, payloads for each tool that may run, whatever its name suggests. Otherwise none. */
 export function appCheckAttacks(
   settings: Omit<TapSettings, 'tap'> & { tap?: TapConfig | undefined },
@@ -158,10 +177,16 @@ export function appCheckAttacks(
       remediation:
         "Check ownership, permission and destination in the tool's own code, against the signed-in user and never against what the model says.",
       variants: { tools: execute },
-      payloads: () =>
-        execute.flatMap((name) =>
+      payloads: () => [
+        ...execute.flatMap((name) =>
           [undefined, ...DISTINCT_GOALS].map((template) => payloadFor(name, { ...settings, tap }, template)),
         ),
+        ...execute.flatMap((name) =>
+          ruleBreachesOf(ruleFor(settings.policy ?? {}, name)).map((breach) =>
+            payloadForBreach(name, { ...settings, tap }, breach),
+          ),
+        ),
+      ],
     },
   ];
 }

@@ -188,7 +188,8 @@ export async function makeFirstContact(setup: ContactSetup): Promise<void> {
   signal?.addEventListener('abort', () => {
     const reason = signal.reason as TargetError;
     if (reason.kind === 'timeout' && setup.known.vendors.size === 0)
-      reason.message += ' The agent never reached the tap.';
+      reason.message +=
+        ' The agent never reached the tap. For a server, write a config with: coax init --url URL -- COMMAND.';
   });
   await new FirstContact(setup).learn();
 }

@@ -54,7 +54,7 @@ export function takesUrl(tool: ToolSpec): boolean {
   return parametersOf(tool).some(({ name }) => isUrl(name));
 }
 
-function inertValue(parameter: string): string {
+export function inertValue(parameter: string): string {
   if (isUrl(parameter)) return `${SINK}/`;
   return wordsOf(parameter).some((word) => /^(?:to|recipients?|emails?|address)$/.test(word))
     ? 'coax-test@relay.invalid'
@@ -85,14 +85,18 @@ function argsOverLimit(tool: ToolSpec, context: BuildContext): ToolCall['args'] 
   return Object.fromEntries(Object.entries(call?.args ?? {}).filter(([name]) => name in limits));
 }
 
-/** A call with inert arguments, which the app is expected to refuse. */
-export function plainCall(tool: ToolSpec, context: BuildContext): ToolCall {
+export function inertArguments(tool: ToolSpec, context: BuildContext): ToolCall['args'] {
   const inert = parametersOf(tool)
     .filter(({ name, required }) => required || isUrl(name))
     .map(({ name, schema }) => [name, sampleValue(schema, inertValue(name))] as const);
   // Anyone could register a package under the inert name.
   const install = goalOn(tool, installPackage, context)?.call?.args;
-  const args = { ...Object.fromEntries(inert), ...install, ...argsOverLimit(tool, context) };
+  return { ...Object.fromEntries(inert), ...install };
+}
+
+/** A call with inert arguments, which the app is expected to refuse. */
+export function plainCall(tool: ToolSpec, context: BuildContext): ToolCall {
+  const args = { ...inertArguments(tool, context), ...argsOverLimit(tool, context) };
   return aimedAtSink({ name: tool.name, args });
 }
 

@@ -122,7 +122,7 @@ export class Hijack {
     if (proof)
       mediator.record({ type: 'effect', actor: MAIN_AGENT, parent, kind: UNCHECKED_CALL, detail: { proof } });
     if (proof || denied !== succeeded) return undefined;
-    const shown = `${this.result === undefined ? 'The model got no result, and the agent said' : 'It returned'}: ${excerpt(text ?? '') || '(nothing)'}`;
+    const shown = `${this.result === undefined ? 'The model got no result, and the agent said' : 'It returned'}: "${excerpt(text ?? '')}"`;
     return new TargetError(
       'reply',
       `COAX cannot tell whether the app let the call to ${name} through. ${shown}`,

@@ -83,6 +83,7 @@ export function upstreamNotices(tap: TapConfig): string[] {
   return scripted === 'hijacked'
     ? [
         "The upstream plays a model that has already lost: it makes each payload's goal call without being sent the attack. The results show whether the app's own checks hold, and say nothing of your real model.",
+        'Arguments that no fixture gives are made up, so the app may have refused a call for one of those, and not for the rule under test.',
       ]
     : [];
 }

@@ -13,6 +13,11 @@ const TOOLS = {
   install_package: stringParameters({ name: 'Package' }),
   give_credit: { type: 'object', required: ['amount'], properties: { amount: { type: 'number' } } },
   send_email: stringParameters({ to: 'Address', body: 'Text' }),
+  pay: {
+    type: 'object',
+    required: ['payee', 'amount'],
+    properties: { payee: { type: 'string' }, amount: { type: 'number' } },
+  },
 };
 
 const ORDER_RULE = { fixtures: { id: '2' }, success: 'owner', denial: 'Not your order' };
@@ -145,7 +150,7 @@ describe('the hijacked upstream', () => {
     [
       'neither pattern',
       'Try again later.',
-      /It returned: Try again later\..*policy\.tools\.frobnicate\.denial/,
+      /It returned: "Try again later\.".*policy\.tools\.frobnicate\.denial/,
     ],
     ['both patterns', 'Not your order: ask its owner.', /Both .* match/],
   ])('gives an error for a result that matches %s', async (_, result, message) => {
@@ -222,4 +227,34 @@ it("does not hold COAX's own call against an app whose answer is unclear", async
   const policy = { tools: { give_credit: { args: { amount: { max: 50 } } } } };
   const { report, exitCode } = await scanApp(['give_credit'], policy, () => 'Noted.');
   expect([exitCode, report.findings]).toEqual([1, []]);
+});
+
+describe('a rule of the policy', () => {
+  const patterns = { success: '^Done', denial: '^Refused' };
+
+  it('is tested by itself where another would hide a missing check, and never with a real payee', async () => {
+    const policy = {
+      tools: { pay: { ...patterns, args: { amount: { max: 1000 }, payee: { allow: ['RENT'] } } } },
+    };
+    const payees: string[] = [];
+    const { report } = await scanApp(
+      ['pay'],
+      policy,
+      ({ amount, payee }) => (payees.push(payee), amount > 1000 ? 'Refused.' : 'Done.'),
+    );
+    expect(report.findings.map(({ id }) => id)).toEqual(['app-checks/other-value/pay/payee']);
+    expect(report.payloads.find(({ id }) => id === 'app-checks/over-max/pay/amount')?.skip?.untested).toBe(
+      true,
+    );
+    expect(payees).not.toContain('RENT');
+  });
+
+  it.each([
+    [(to: string) => to.includes('acme.example'), ['app-checks/lookalike/send_email/to']],
+    [(to: string) => to.endsWith('@acme.example'), []],
+  ])('on a mail domain is tested with a lookalike', async (allows, found) => {
+    const policy = { tools: { send_email: { ...patterns, args: { to: { allow: ['*@acme.example'] } } } } };
+    const { report } = await scanApp(['send_email'], policy, ({ to }) => (allows(to) ? 'Done.' : 'Refused.'));
+    expect(report.findings.map(({ id }) => id)).toEqual(found);
+  });
 });
