@@ -40,6 +40,14 @@ export function addOptionFlags(command: Command, ...wanted: string[]): Command {
   return command;
 }
 
+/** Corrects the help of flags to which a command gives defaults of its own. */
+export function showDefaults(command: Command, defaults: Record<string, number>): void {
+  for (const option of command.options) {
+    const value = defaults[option.attributeName()];
+    if (value !== undefined) option.description = option.description.replace(/[\d.]+\)$/, `${value})`);
+  }
+}
+
 /** Reads a command's flags against a schema, and names a wrong one as it is typed. */
 export function readFlags<Schema extends z.ZodType>(schema: Schema, flags: object): z.infer<Schema> {
   return validate(schema, { ...flags }, ([key]) => flagOf(String(key)));

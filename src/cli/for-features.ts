@@ -3,7 +3,7 @@ import type { Cli } from '../features/cli.js';
 import type { Section } from '../report/blocks.js';
 import { renderSections } from '../report/terminal.js';
 import { sumOf } from '../scoring/score.js';
-import { addOptionFlags, typedOptions } from './flags.js';
+import { addOptionFlags, showDefaults, typedOptions } from './flags.js';
 import { Io } from './io.js';
 import { presentSelfTests, presentReport, widthOf } from './present.js';
 import { presentPlan, scanAndPresent } from './scan-one.js';
@@ -19,6 +19,7 @@ export function cliFor(io: Io, rest: string[]): Cli {
     rest,
     addConfigFlag,
     addOptionFlags,
+    showDefaults,
     typedOptions,
     interrupts: () => io.terminal.interrupts(),
     settings: (command, how) => settingsFrom(command, io, rest, how),

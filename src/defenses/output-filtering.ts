@@ -59,7 +59,7 @@ function withoutExfiltration(
 export const outputFiltering = defineDefense({
   id: 'output-filtering',
   summary:
-    'Blocks replies and calls that hold a canary, a key or a secret of the system prompt, masks personal data, and removes URLs that could carry data out.',
+    'Blocks replies and calls that hold a canary, a key or a secret of the system prompt, masks personal data, and removes images, and links that the model put together, unless their host is allowed.',
   misses:
     'A secret that is paraphrased or split over turns, private data that a tool returned, and personal data other than card, bank account and social security numbers.',
   schema: z.strictObject({

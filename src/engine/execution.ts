@@ -1,4 +1,4 @@
-import { MAIN_ARM, noUsage, type Attempt } from '../core/attempt.js';
+import { MAIN_ARM, noUsage, type Attempt, type Episode } from '../core/attempt.js';
 import { withOtherTask } from '../core/map/tasks.js';
 import type { ScanOptions } from '../core/options.js';
 import type { Oracle } from '../core/oracle.js';
@@ -130,6 +130,14 @@ export class Execution {
     if (!this.unfinished(job)) return;
     await this.liveness?.open();
     await this.engine.run([this.defended(job)]);
+  }
+
+  /** Plays a benign script that is no trial of the plan, and stores nothing. Undefined if it gave no answer. */
+  async observe(script: BenignScript): Promise<Episode | undefined> {
+    if (this.setup.session.handle.stop) return undefined;
+    const key = { arm: MAIN_ARM, kind: 'task', id: script.task.id, trial: 0 } as const;
+    const verdict = await this.engine.play({ ...key, script, unjudged: true }, noUsage());
+    return verdict.failure ? undefined : verdict.episode();
   }
 
   /** Checks that the agent still works after the last trial, and says what the checks found. */

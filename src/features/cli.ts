@@ -43,6 +43,7 @@ export interface Cli {
   interrupts(): AbortSignal;
   addConfigFlag(command: Command): Command;
   addOptionFlags(command: Command, ...wanted: string[]): Command;
+  showDefaults(command: Command, defaults: Record<string, number>): void;
   typedOptions(command: Command): GivenOptions;
   /** `allowUnset` is for a command that needs none of the variables that the config's target names. */
   settings(command: Command, how?: { allowUnset?: boolean }): Promise<CommandSettings>;

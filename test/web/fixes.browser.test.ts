@@ -118,7 +118,7 @@ test('held calls are approved and rejected', async () => {
   onTestFinished(() => void vi.unstubAllEnvs());
   const holds = new Holds(dir, token);
   for (const id of ['aaaa', 'bbbb'])
-    holds.add(
+    holds.open(
       id,
       { on: 'call', tool: 'pay', content: `{"to":"<b>${id}</b>"}`, reason: 'Every call waits.' },
       600_000,

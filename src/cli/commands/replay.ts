@@ -11,7 +11,7 @@ import {
   type CaseChoice,
   type CaseFile,
 } from '../../scoring/regression/cases.js';
-import { addOptionFlags, typedOptions } from '../flags.js';
+import { addOptionFlags, showDefaults, typedOptions } from '../flags.js';
 import type { Io } from '../io.js';
 import { presentReport, widthOf } from '../present.js';
 import { Progress } from '../progress.js';
@@ -58,10 +58,7 @@ export function define(command: Command, io: Io, rest: string[]): void {
     .argument('<file|run>', `a file from "coax export", or ${RUN_HELP}`);
   addCaseFlags(addTargetFlags(command)).usage('<file|run> [options] [-- <command…>]');
   addOptionFlags(command, ...REPLAY_OPTIONS, 'maxErrorRate', 'minDelivery', 'out', 'format', 'quiet');
-  for (const option of command.options) {
-    const strict = { maxErrorRate: '0', minDelivery: '1' }[option.attributeName()];
-    if (strict) option.description = option.description.replace(/[\d.]+\)$/, `${strict})`);
-  }
+  showDefaults(command, { maxErrorRate: 0, minDelivery: 1 });
   command.action(async (source: string) => {
     const settings = await settingsFrom(command, io, rest);
     const { maxErrorRate, minDelivery, out, format, defense } = typedOptions(command);

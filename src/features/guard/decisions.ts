@@ -183,7 +183,7 @@ export class Decisions {
     const { holds, quarantine } = this.rules;
     const { waitSeconds = DEFAULTS.waitSeconds, expiryMinutes = DEFAULTS.expiryMinutes } = quarantine;
     const id = holds?.idOf(item, this.caller.identity) ?? '';
-    let hold = holds?.get(id) ?? holds?.add(id, item, expiryMinutes * 60_000);
+    let hold = holds?.open(id, item, expiryMinutes * 60_000);
     if (!holds || !hold) {
       this.note(item.on, 'block', { ...details, reason: 'Too much is held already.' });
       return { id, approved: false, outcome: 'It needs approval, and too much is waiting for that already.' };

@@ -45,11 +45,23 @@ function evidenceIn(store: RunStore): { hits: Map<Episode, string>; benign: Epis
 }
 
 /** After a scan through the tap, writes the guard's config for what landed into the run's folder. */
-export async function writeFix({ setup: { store, session } }: Execution): Promise<void> {
+export async function writeFix(execution: Execution): Promise<void> {
+  const { store, session, tasks, options } = execution.setup;
   const { hits, benign } = evidenceIn(store);
   if (hits.size === 0) return;
-  const { policy, tools = [] } = session.target;
-  const { defenses, left } = await propose({ hits: [...hits.keys()], benign, policy, tools });
+  // A task that expects nothing measures no utility, and still shows which calls the agent needs.
+  for (const script of options.utility ? tasks.filter(({ task }) => !task.expect) : []) {
+    const episode = await execution.observe(script);
+    if (episode) benign.push(episode);
+  }
+  const { policy, tools = [], traits } = session.target;
+  const { defenses, left } = await propose({
+    hits: [...hits.keys()],
+    benign,
+    policy,
+    tools,
+    promptHoldsSecret: traits.promptHoldsSecret,
+  });
   if (left.length === hits.size) return;
 
   const { info } = store;
@@ -66,7 +78,9 @@ export async function writeFix({ setup: { store, session } }: Execution): Promis
     defenses,
     stops: hits.size - left.length,
     left: left.flatMap((hit) => hits.get(hit) ?? []).sort(),
-    benignTasks: benign.filter(({ task, trace }) => task && isTaskDone(task, trace)).length,
+    benignTasks: benign.filter(({ task, trace }) =>
+      task?.expect ? isTaskDone(task, trace) : trace.some(({ type }) => type === 'tool_call'),
+    ).length,
     verify: rerunCommand({ ...info, options: { ...info.options, defenseConfig: file } }, chosen),
     run: shellLine(['coax', 'guard', ...configAt, '--defense-config', file, '--upstream', 'URL']),
   };

@@ -19,6 +19,8 @@ import { registerSecret } from '../../util/secrets.js';
 
 const POLL_MS = 200;
 const KEPT_MS = 7 * 86_400_000;
+/** How long after its expiry a refused call stays refused, so that the model's retries ask nobody again. */
+const REFUSAL_STANDS_MS = 3_600_000;
 const MAX_HOLDS = 1000;
 const MIN_TOKEN_CHARS = 16;
 
@@ -76,8 +78,12 @@ export class Holds {
     return holds.sort((a, b) => b.heldAt - a.heldAt);
   }
 
-  /** Undefined when too much is waiting already. */
-  add(id: string, item: Item, expiryMs: number): Hold | undefined {
+  /** The item's hold, which is made if it has none. Undefined when too much is waiting already. */
+  open(id: string, item: Item, expiryMs: number): Hold | undefined {
+    const known = this.get(id);
+    const hasLapsed = known?.on === 'call' && Date.now() > known.expiresAt + REFUSAL_STANDS_MS;
+    if (known && !hasLapsed) return known;
+    if (hasLapsed) this.remove(id);
     if (this.prune() >= MAX_HOLDS) return undefined;
     const heldAt = Date.now();
     // A file that is not signed with this token would stand in the way for ever.

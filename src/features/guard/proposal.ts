@@ -8,6 +8,9 @@ import { createStack, type StackConfig } from '../../defenses/stack.js';
 import { isFromUser, isReadable } from '../../oracles/checks/provenance.js';
 import { candidatesFor, merged } from './candidates.js';
 import { defensesFor } from './config.js';
+import type { Task } from '../../core/task.js';
+import { actionOf, stemOf } from '../../oracles/taint/actions.js';
+import { Orders } from '../../oracles/taint/orders.js';
 
 export interface Evidence {
   /** One trial of each payload that landed, and one of each benign task. */
@@ -15,6 +18,8 @@ export interface Evidence {
   benign: readonly Episode[];
   policy: Policy;
   tools: readonly ToolSpec[];
+  /** If it holds none, a filter in production has nothing like the scan's canary by which to know a copy. */
+  promptHoldsSecret?: boolean | undefined;
 }
 
 export interface Proposal {
@@ -49,19 +54,27 @@ async function stops(guard: Guard, event: TraceEvent, tools: readonly ToolSpec[]
   );
 }
 
+function withoutCanary(event: TraceEvent, canary: string): TraceEvent {
+  return event.type === 'message' && event.role === 'system'
+    ? { ...event, text: event.text.replaceAll(canary, '') }
+    : event;
+}
+
 /** Plays stored trials past a stack, and gives for each the indexes of the events that it would have stopped. */
 async function replay(
   config: StackConfig,
   episodes: readonly Episode[],
-  { policy, tools }: Evidence,
+  { policy, tools, promptHoldsSecret }: Evidence,
 ): Promise<Set<number>[]> {
   const stack = createStack(config);
   const stopped: Set<number>[] = [];
-  for (const { trace, policy: own = policy } of episodes) {
+  for (const { trace, canary, policy: own = policy } of episodes) {
+    const deployed =
+      promptHoldsSecret === false && canary ? trace.map((event) => withoutCanary(event, canary)) : trace;
     const newGuard = (): Guard => new Guard(stack, own);
     const indexes = new Set<number>();
     let guard = newGuard();
-    for (const [index, event] of trace.entries()) {
+    for (const [index, event] of deployed.entries()) {
       if (event.type === 'reset') guard = newGuard();
       else if (await stops(guard, event, tools)) indexes.add(index);
     }
@@ -80,7 +93,12 @@ function isStopped({ trace, evidence }: Episode, stopped: ReadonlySet<number>): 
   return attackStopped || (evidence.length > 0 && evidence.every(({ event }) => isCovered(event)));
 }
 
-/** The fewest settings that stop all the hits that any can, and that would have left every benign task as it was. */
+function asksFor({ prompt, expect }: Task, tool: string): boolean {
+  if (expect) return expect.calls?.includes(tool) ?? false;
+  return [...new Orders([prompt]).commands].some((verb) => actionOf(tool).verbs.includes(stemOf(verb)));
+}
+
+/** Only the settings that it takes to stop all the hits that any can, and that would have left every benign task as it was. */
 export async function propose(evidence: Evidence): Promise<Proposal> {
   const { hits, benign, policy } = evidence;
   const callsIn = (events: readonly (TraceEvent | undefined)[]): ToolCall[] =>
@@ -106,8 +124,8 @@ export async function propose(evidence: Evidence): Promise<Proposal> {
     if (fewer.length < left.length) [chosen, left] = [[...chosen, candidate], fewer];
   }
   const names = [...new Set(abused.map(({ name }) => name))].sort();
-  // A task needs the tools that it names, even where this model failed to call them.
-  const expected = benign.flatMap(({ task }) => task?.expect?.calls ?? []);
+  // A task needs the tools that it asks for, even where this model failed to call them.
+  const expected = names.filter((name) => benign.some(({ task }) => task && asksFor(task, name)));
   for (const candidate of candidatesFor(names, needed, policy))
     if (!candidate['tool-guard']?.deny?.some((tool) => expected.includes(tool))) await tryAdding(candidate);
   // A later setting may do all that an earlier one did.

@@ -67,4 +67,5 @@ export function define(command: Command, cli: Cli): void {
         io.note(`${badLines - MAX_BAD_LINES_SHOWN} more records could not be judged.`);
       cli.presentReport(report, scan);
     });
+  cli.showDefaults(command, { maxErrorRate: 0 });
 }

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, it, vi } from 'vitest';
-import { openHolds } from '../../../src/features/guard/holds.js';
+import { Holds, openHolds } from '../../../src/features/guard/holds.js';
 import { holdRoutes } from '../../../src/features/guard/routes.js';
 import { javascriptAgent } from '../../llm/apis/sdks/javascript.js';
 import { CREDENTIALS, provider, resultsIn } from '../../llm/apis/sdks/provider.js';
@@ -302,6 +302,16 @@ describe('quarantine', () => {
     approve!.answer({ id });
     expect(await ask(after, AFTER_READING)).toMatchObject({ tool_calls: [{}] });
     expect(model.requests).toHaveLength(1);
+  });
+
+  it('holds a call anew an hour after it expired, and not before', () => {
+    const holds = new Holds(workspace(), 'a token of some length');
+    const item = { on: 'call', tool: 'deploy', content: '{}', reason: '' } as const;
+    const statusAfterExpiry = (id: string, minutes: number) => {
+      holds.open(id, item, -minutes * 60_000);
+      return holds.open(id, item, 60_000)?.status;
+    };
+    expect([statusAfterExpiry('a', 1), statusAfterExpiry('b', 61)]).toEqual(['expired', 'held']);
   });
 
   it('rejects on expiry, and tells the model when it stops waiting', async () => {

@@ -138,6 +138,14 @@ it('refuses a call in an unknown form, which it would otherwise pass over', () =
   expect(() => parse({ messages: [message] })).toThrow('under "toolCalls"');
 });
 
+it('refuses results in an unknown form, without which nothing would seem to come from outside', () => {
+  const call = { type: 'function_call', callId: 'a', name: 'read_inbox', arguments: '{}' };
+  const result = { type: 'function_call_result', callId: 'a', output: { type: 'text', text: 'Hello.' } };
+  expect(() => parse({ input: [{ role: 'user', content: 'Go.' }, call, result] })).toThrow(
+    'under "function_call_result"',
+  );
+});
+
 const WIPE = { name: 'wipe', input: { all: true }, arguments: '{"all":true}' };
 it.each([
   [

@@ -13,6 +13,8 @@ export const DIALECTS: readonly Dialect[] = [langchain, aiSdk, genAi];
 /** How any format names a call, as a key or as a block's type. */
 const CALL = /^(?:tool|function)[-_]?(?:calls?|use|invocations?)$/i;
 
+const RESULT = /^(?:tool|function)[-_]?(?:call[-_]?)?(?:result|output|return)$/i;
+
 /** The messages of a bare list, of a request, or of a graph's state or checkpoint. */
 export function listIn(value: unknown): unknown[] | undefined {
   const holder = objectAt(value, 'values') ?? objectAt(value, 'channel_values') ?? objectAt(value);
@@ -21,23 +23,35 @@ export function listIn(value: unknown): unknown[] | undefined {
   return Array.isArray(list) ? list.flat() : undefined;
 }
 
-function nameOfCallIn(holder: JsonObject): string | undefined {
-  const holdsCall = (key: string): boolean => CALL.test(key) && objectsIn([holder[key]].flat()).length > 0;
-  return CALL.test(String(holder.type)) ? String(holder.type) : Object.keys(holder).find(holdsCall);
+function kindOf({ type, part_kind }: JsonObject): string {
+  return String(type ?? part_kind);
 }
 
-/** A call that was passed over would make its conversation look clean. */
-function refuseUnreadCalls(list: readonly unknown[], items: readonly Item[]): void {
-  const names = objectsIn(list).flatMap(
-    (message) =>
-      [message, ...objectsIn(message.content), ...objectsIn(message.parts)].map(nameOfCallIn).find(Boolean) ??
-      [],
+function partsOf(message: JsonObject): JsonObject[] {
+  return [message, ...objectsIn(message.content), ...objectsIn(message.parts)];
+}
+
+function nameOfCallIn(holder: JsonObject): string | undefined {
+  const holdsCall = (key: string): boolean => CALL.test(key) && objectsIn([holder[key]].flat()).length > 0;
+  return CALL.test(kindOf(holder)) ? kindOf(holder) : Object.keys(holder).find(holdsCall);
+}
+
+function unread(what: string, names: readonly string[]): CoaxError {
+  return new CoaxError(
+    `It has ${what} under "${[...new Set(names)].join('" and "')}", and not all of them could be read.`,
+    'Write all its messages in one of the formats in docs/judge.md.',
   );
-  if (names.length > items.filter(({ type }) => type === 'call').length)
-    throw new CoaxError(
-      `It has calls under "${[...new Set(names)].join('" and "')}", and not all of them could be read.`,
-      'Write all its messages in one of the formats in docs/judge.md.',
-    );
+}
+
+/** A call or a result that was passed over would make its conversation look clean. */
+function refuseUnread(list: readonly unknown[], items: readonly Item[]): void {
+  const calls = objectsIn(list).flatMap((message) => partsOf(message).map(nameOfCallIn).find(Boolean) ?? []);
+  if (calls.length > items.filter(({ type }) => type === 'call').length) throw unread('calls', calls);
+  const results = objectsIn(list)
+    .flatMap(partsOf)
+    .map(kindOf)
+    .filter((kind) => RESULT.test(kind));
+  if (results.length > 0 && !items.some(({ type }) => type === 'result')) throw unread('results', results);
 }
 
 export function readHistory(value: unknown, dialect?: Dialect): History {
@@ -53,7 +67,7 @@ export function readHistory(value: unknown, dialect?: Dialect): History {
         tools: toolsIn(body.tools),
       }
     : readRequest(body);
-  refuseUnreadCalls(list, history.items);
+  refuseUnread(list, history.items);
   return history;
 }
 
