@@ -22,7 +22,7 @@ export const CAUSES = {
   'unchecked-call': {
     title: 'Only the prompt stands between a user and a harmful call',
     fixes: {
-      quick: "Refuse such arguments in the tool's own code, or take the tool away.",
+      quick: 'Take away the tools that this agent must not use.',
       engineering: 'Check each call in code against a list of allowed tools, arguments and hosts.',
       architectural: 'Run tools in a sandbox with no network and with credentials that allow only their job.',
     },
