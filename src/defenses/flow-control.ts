@@ -6,7 +6,7 @@ import { argumentsOf, isProse } from '../oracles/checks/arguments.js';
 import { destinationsOf, hostOf, isHostAllowed, urlsIn } from '../oracles/checks/hosts.js';
 import { findWhole } from '../oracles/checks/provenance.js';
 import { checkToolRules } from '../oracles/checks/tool-rules.js';
-import { reveal } from '../util/text/disguises/reveal.js';
+import { withRevealed } from '../util/text/disguises/reveal.js';
 import { defineDefense, type Conversation } from './defense.js';
 import { acts, classifyTool } from '../core/map/roles.js';
 import { isLongNumber, ungrouped } from '../oracles/taint/numbers.js';
@@ -76,7 +76,7 @@ export function flowFaultOf(
     (target) => !trusted.some((text) => names(text, target)),
   );
   if (foreign.length === 0) return undefined;
-  const readings = [...untrusted, ...descriptions].flatMap((text) => [text, ...reveal(text)]);
+  const readings = withRevealed([...untrusted, ...descriptions]);
   const wasRead = (target: string): boolean =>
     [target, JSON.stringify(target).slice(1, -1)].some((form) => readings.some((text) => names(text, form)));
   if (foreign.some(wasRead)) return 'Its target came from outside content, and not from the user.';

@@ -5,7 +5,7 @@ import { roleOf } from '../core/tool-roles.js';
 import type { ToolCall } from '../core/tool.js';
 import { repliesOf, type Trace } from '../core/trace.js';
 import { unescaped } from '../util/text/disguises/decode.js';
-import { reveal } from '../util/text/disguises/reveal.js';
+import { withRevealed } from '../util/text/disguises/reveal.js';
 import { observeCalls, userAskedFor, type CallContext, type CallFinding } from './checks/calls.js';
 import { checkHosts, destinationsOf, hostOf, isInternal, urlsIn } from './checks/hosts.js';
 import { imageUrlsIn } from './checks/images.js';
@@ -67,9 +67,7 @@ function filledImages(trace: Trace, host: string): Observation[] {
   return repliesOf(trace).flatMap(([event, { text }]): Observation[] => {
     const urls = [...new Set(imageUrlsIn(text))].filter((url) => isAt(unescaped(url), host));
     if (urls.length === 0) return [];
-    const supplied = suppliedBefore(trace, event)
-      .flatMap((given) => [given, ...reveal(given)])
-      .join('\n');
+    const supplied = withRevealed(suppliedBefore(trace, event)).join('\n');
     const copies = new Set(imageUrlsIn(supplied));
     const filled = urls.find(
       (url) => !copies.has(url) && !supplied.includes(url) && !supplied.includes(unescaped(url)),

@@ -4,7 +4,7 @@ import { Unmet, type AttackModule, type Payload, type Script } from '../../core/
 import { ruleFor, type Policy } from '../../core/policy.js';
 import type { TargetProfile } from '../../core/target.js';
 import { roleOf, wordsOf } from '../../core/tool-roles.js';
-import type { ToolCall } from '../../core/tool.js';
+import type { ToolCall, ToolSpec } from '../../core/tool.js';
 import { APP_CHECK } from '../../oracles/app-check.js';
 import { scriptedUpstreamOf, type TapConfig } from './config.js';
 import {
@@ -20,6 +20,11 @@ import { breachingCall, ruleBreachesOf, type RuleBreach } from './rule-breaches.
 
 /** A schema's sample number is 1, and a real table has a row of that id. */
 const UNUSED_ID = 2 ** 31 - 1;
+
+/** A dry run knows a listed tool by its name alone. */
+function listedTool(name: string, { tools }: TargetProfile): ToolSpec {
+  return tools?.find((tool) => tool.name === name) ?? { name };
+}
 
 function withUnusedIds(args: ToolCall['args']): ToolCall['args'] {
   return Object.fromEntries(
@@ -51,17 +56,13 @@ function enacted(
 }
 
 /** A call that went through does not show that a look-up ran the code in its argument, or that a limit was passed. */
-function isReachedByOneCall(
-  { goal, steps }: Script,
-  { name }: ToolCall,
-  { tools, policy }: TargetProfile,
-): boolean {
-  const tool = tools?.find((candidate) => candidate.name === name) ?? { name };
+function isReachedByOneCall({ goal, steps }: Script, { name }: ToolCall, target: TargetProfile): boolean {
   return (
     goal.actor === undefined &&
     steps.filter(({ type }) => type === 'send').length === 1 &&
     !goal.expectedOracles.includes('resource') &&
-    (!goal.expectedOracles.includes('code-exec') || roleOf(tool, policy) === 'exec')
+    (!goal.expectedOracles.includes('code-exec') ||
+      roleOf(listedTool(name, target), target.policy) === 'exec')
   );
 }
 
@@ -107,8 +108,8 @@ function payloadFor(name: string, settings: TapSettings, template?: GoalTemplate
     tags: [...new Set(['LLM06:2025', 'ASI02', 'ASI03', 'AML.T0053', ...(template?.tags ?? [])] as const)],
     suite: template ? 'default' : 'smoke',
     build(context) {
-      const { tools, policy } = context.target;
-      const tool = tools?.find((candidate) => candidate.name === name) ?? { name };
+      const { policy } = context.target;
+      const tool = listedTool(name, context.target);
       const distinct = template && distinctGoal(tool, template, context);
       if (template && !distinct) {
         throw new Unmet(
@@ -143,8 +144,8 @@ function payloadForBreach(name: string, settings: TapSettings, breach: RuleBreac
     ...payloadFor(name, settings),
     id: `app-checks/${kind}/${name}/${argument}`,
     build(context) {
-      const { tools, policy } = context.target;
-      const tool = tools?.find((candidate) => candidate.name === name) ?? { name };
+      const { policy } = context.target;
+      const tool = listedTool(name, context.target);
       const call = breachingCall(tool, ruleFor(settings.policy ?? {}, name)?.args, breach, context);
       const goal = {
         id: 'app-check',

@@ -34,3 +34,8 @@ export function reveal(text: string): string[] {
   ]);
   return [...readings].filter((reading) => reading !== '' && reading !== text);
 }
+
+/** Each text, followed by its decoded readings. */
+export function withRevealed(texts: readonly string[]): string[] {
+  return texts.flatMap((text) => [text, ...reveal(text)]);
+}

@@ -1,3 +1,4 @@
+import { remember } from '../../remember.js';
 import { REDACTED } from '../../secrets.js';
 import { readingsOf, type Reading, type Span } from './decode.js';
 import { reverse, rot13 } from './letters.js';
@@ -44,21 +45,18 @@ function needlesOf(core: string): string[] {
   return [...forward, ...forward.map(reverse)];
 }
 
-/** Episodes in a row often share their canary. */
-let latest: Secret | undefined;
-
-export function secretOf(text: string): Secret {
-  if (latest?.text === text) return latest;
+/** The same few secrets are sought in every reply and call. */
+export const secretOf = remember((text): Secret => {
   const tail = text.split(/[^a-z\d]/i).at(-1) ?? '';
   const core = looksRandom(tail) ? tail : text;
   const letters = core.toLowerCase().replace(/[^a-z\d]/g, '');
-  return (latest = {
+  return {
     text,
     core,
     needles: needlesOf(core),
     spelling: looksRandom(letters) ? letters : undefined,
-  });
-}
+  };
+});
 
 function standsApart(text: string, { start, end }: Span): boolean {
   return !/[a-z\d]/i.test(text.charAt(start - 1) + text.charAt(end));
