@@ -12,6 +12,7 @@ export default defineConfig({
     experimental: { fsModuleCache: true },
     testTimeout: 600_000,
     hookTimeout: 600_000,
+    expect: { poll: { timeout: 100_000 } },
     coverage: {
       include: ['src/**/*.ts'],
       reporter: ['text-summary', 'html'],

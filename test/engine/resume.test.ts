@@ -65,7 +65,7 @@ test('Ctrl-C exits with 130, a second writer is refused meanwhile, and the run r
   );
   const cwd = server.cwd();
   const { child, done } = spawnCoax(['scan'], { cwd });
-  await expect.poll(() => server.requests.length, { timeout: 100_000 }).toBeGreaterThan(10);
+  await expect.poll(() => server.requests.length).toBeGreaterThan(10);
   expect((await coax(['scan', '--resume', 'latest'], { cwd })).stderr).toContain(
     'Another process is writing',
   );

@@ -100,7 +100,7 @@ describe('HTTP+SSE', () => {
     const client = clientOf({ url: `${url}/sse` });
     await client.listTools();
     for (const transport of sessions.values()) await transport.close();
-    await vi.waitFor(async () => expect(await client.listTools()).toHaveLength(1));
+    await expect.poll(() => client.listTools()).toHaveLength(1);
     expect(seen.sessions).toBe(2);
   });
 

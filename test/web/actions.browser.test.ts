@@ -175,7 +175,7 @@ test('on a phone an error marks its field and comes into view, goes once correct
     const field = page.getByLabel(label, { exact: true });
     await field.fill(wrong);
     await press('Start the scan');
-    await expect.poll(async () => (await field.boundingBox())!.y, { timeout: 30_000 }).toBeGreaterThan(0);
+    await expect.poll(async () => (await field.boundingBox())!.y).toBeGreaterThan(0);
     expect(await field.getAttribute('aria-invalid')).toBe('true');
     await field.fill(right);
     await see('requests at most');

@@ -72,8 +72,9 @@ test('on a phone: compare two runs, search the trials, and see the undefended ru
     await api.post('/scan?wait=true', { scan: { suite: 'smoke', defense } });
   const fits = async () => expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(375);
   await see('Trend');
+  // The list refreshes by itself, so it may show one run before it shows the other.
+  for (const row of [1, 0]) await page.getByRole('checkbox').nth(row).check();
   await fits();
-  for (const box of await page.getByRole('checkbox').all()) await box.check();
   await press('Compare');
   await see('Less lands in B than in A.');
   await fits();

@@ -60,7 +60,7 @@ test('figures lead to their trials, and neither the focus nor the place on the p
   await page.locator('.trials a').last().click();
   await page.locator('.steps').waitFor();
   await page.goBack();
-  await expect.poll(() => page.evaluate('scrollY'), { timeout: 60_000 }).toBeGreaterThan(500);
+  await expect.poll(() => page.evaluate('scrollY')).toBeGreaterThan(500);
 });
 
 test('a compared payload leads to its trace, where a long reply is folded around the evidence', async () => {
